@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "messages/arena.hpp"
+#include "messages/event.hpp"
+
+namespace weir {
+
+/// A compiled expression. It is immutable, so any number of threads may evaluate it.
+class Expression {
+ public:
+  class Node {
+   public:
+    virtual ~Node() = default;
+    virtual Value evaluate(const Event& event, Arena& arena) const = 0;
+  };
+
+  Expression() = default;
+  Expression(std::shared_ptr<const Node> root, std::string text)
+      : root_(std::move(root)), text_(std::move(text)) {}
+
+  /// Never throws: a failure is a Value of Kind::error. A real result is finite. The result may
+  /// borrow from the event, from `arena` or from this expression.
+  Value evaluate(const Event& event, Arena& arena) const { return root_->evaluate(event, arena); }
+
+  /// The source in a normal form: spacing and the kind of quotes do not change it.
+  const std::string& text() const { return text_; }
+
+ private:
+  std::shared_ptr<const Node> root_;
+  std::string text_;
+};
+
+}  // namespace weir

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "config/expression.hpp"
+#include "messages/field_table.hpp"
+#include "messages/position.hpp"
+#include "messages/time.hpp"
+
+// A checked config: everything here is valid, defaulted and wired.
+
+namespace weir {
+
+enum class Format { json, raw };
+enum class Tombstones { dead_letter, drop, forward };
+enum class FieldType { string, integer, real, boolean, uuid, enumeration, time };
+
+struct DeclaredField {
+  std::string name;
+  Slot slot = 0;
+  FieldType type = FieldType::string;
+  bool required = false;
+  std::vector<std::string> values;     ///< Of an enumeration.
+  int64_t nanos_per_unit = 1'000'000;  ///< Of a time given as a number.
+};
+
+struct NamedExpression {
+  std::string name;
+  Expression value;
+};
+
+/// Ports: out, dropped (tombstones; only with Tombstones::drop).
+struct SourceSpec {
+  std::vector<std::string> topics;
+  Format format = Format::json;
+  Tombstones tombstones = Tombstones::dead_letter;
+  std::vector<DeclaredField> fields;
+};
+
+/// Ports: out, rejected.
+struct FilterSpec {
+  Expression where;
+};
+
+/// Ports: one for each route, then other.
+struct SplitSpec {
+  std::vector<NamedExpression> routes;
+};
+
+/// Ports: out, duplicates.
+struct DedupSpec {
+  std::vector<Expression> key;
+  Millis ttl = forever;
+  bool renew = false;
+  bool pass_missing_key = false;
+};
+
+/// Ports: out.
+struct MapSpec {
+  struct Meta {
+    Slot slot = 0;  ///< An index of JobPlan::meta_names.
+    Expression value;
+  };
+
+  /// With none, the map only attaches meta and the payload stays as it is.
+  std::vector<NamedExpression> fields;
+  bool keep = false;
+  std::vector<Meta> meta;
+  /// Whether any later step reads a field of what this map writes.
+  bool fields_read_later = false;
+};
+
+/// A sink or a side output. Exactly one of `topic`, `topic_from` and `file` is set.
+/// Ports: out (what was written; no step can read it).
+struct SinkSpec {
+  bool side_output = false;
+  std::string topic;
+  std::optional<Expression> topic_from;
+  std::filesystem::path file;
+  std::vector<std::string> allow;  ///< Globs.
+  std::string fallback;            ///< Takes events whose own topic cannot be used.
+  bool create = false;
+  std::optional<Expression> key;
+  std::vector<NamedExpression> headers;
+  bool stamp_now = false;
+  std::optional<Expression> timestamp;
+};
+
+using StepSpec = std::variant<SourceSpec, FilterSpec, SplitSpec, DedupSpec, MapSpec, SinkSpec>;
+
+using PortId = uint32_t;
+
+/// What becomes of the events on a port.
+enum class Fate {
+  read,         ///< At least one step reads them.
+  ends,         ///< They are counted and go no further.
+  unrouted,     ///< No step reads them, so they move to the step's dead-letter port.
+  dead_letter,  ///< This is a step's dead-letter port.
+  inlet,        ///< Holds a keyed step's input once keys are known. Not in the ledger.
+};
+
+struct Port {
+  std::string name;  ///< "out", "dead-letter", "rejected", a route's name...
+  size_t step = 0;
+  Fate fate = Fate::read;
+  /// A port of the route whose events go to their input's home shard: a dead-letter port, or one
+  /// that a shard's step other than a keyed one reads.
+  bool goes_home = false;
+};
+
+struct Step {
+  std::string name;
+  StepSpec spec;
+  std::vector<PortId> inputs;
+  std::vector<PortId> ports;  ///< In the order that the spec lists.
+  PortId dead_letter = 0;
+  /// Keyed steps only: the slicer moves the events of `inputs` here, in the shard of their key.
+  std::optional<PortId> inlet;
+  /// Keyed steps only: a hash of all that gives stored keys their meaning.
+  uint64_t state_signature = 0;
+};
+
+struct JobPlan {
+  std::string name;
+  std::string group_id;
+  bool start_at_latest = false;
+  ShardId shards = 16;
+  Millis commit_interval = 100;
+  std::string dead_letter_topic;
+  std::string changelog_topic;
+
+  /// In topological order, the route first. The others run in shards: keyed steps, everything
+  /// downstream of them, and all sinks.
+  std::vector<Step> steps;
+  size_t route_steps = 0;
+  /// Plans with one `hash` number the route's steps and ports, and the inlets, alike.
+  std::vector<Port> ports;
+  FieldTable fields;
+  std::vector<std::string> meta_names;
+  /// Covers all that decides which events reach which shard.
+  uint64_t hash = 0;
+
+  /// Sorted, with no repeats.
+  std::vector<std::string> input_topics() const;
+  /// The topics that sinks and side outputs name outright, fallbacks too. Sorted, with no repeats.
+  std::vector<std::string> fixed_output_topics() const;
+};
+
+using Properties = std::map<std::string, std::string>;
+
+struct KafkaSettings {
+  std::string bootstrap_servers = "localhost:9092";
+  std::optional<int> replication_factor;
+  /// For librdkafka: `properties` goes to every client, and the other two override it.
+  Properties properties;
+  Properties consumer;
+  Properties producer;
+};
+
+struct NodeSettings {
+  std::filesystem::path state_dir = "weir-state";
+  std::optional<unsigned> threads;
+  size_t memory = size_t{1} << 30;
+};
+
+struct Plan {
+  NodeSettings node;
+  KafkaSettings kafka;
+  std::vector<JobPlan> jobs;  ///< Those that are to run.
+};
+
+}  // namespace weir

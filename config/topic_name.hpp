@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+namespace weir {
+
+/// Kafka's rule. It also makes the name safe as that of a file.
+inline bool is_legal_topic_name(std::string_view name) {
+  constexpr size_t longest = 249;
+  const auto legal = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' ||
+           c == '_' || c == '-';
+  };
+  return !name.empty() && name.size() <= longest && name != "." && name != ".." &&
+         std::ranges::all_of(name, legal);
+}
+
+/// Kafka's own topics, such as __consumer_offsets.
+inline bool is_internal_topic(std::string_view name) {
+  return name.starts_with("__");
+}
+
+}  // namespace weir

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <boost/endian/conversion.hpp>
+
+namespace weir {
+
+/// Stored or received bytes are not what their format allows.
+class FormatError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Appends big-endian integers, so that keys sort by value, and length-prefixed text.
+class ByteWriter {
+ public:
+  explicit ByteWriter(std::string& out) : out_(out) {}
+
+  template <std::integral T>
+  ByteWriter& put(T value) {
+    boost::endian::native_to_big_inplace(value);
+    out_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    return *this;
+  }
+
+  /// A view with a null data pointer is read back as one.
+  ByteWriter& put_text(std::string_view text) {
+    if (text.data() == nullptr) return put(int32_t{-1});
+    put(static_cast<int32_t>(text.size()));
+    out_.append(text);
+    return *this;
+  }
+
+ private:
+  std::string& out_;
+};
+
+/// Reads what ByteWriter wrote. Throws FormatError rather than pass the end.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  template <std::integral T>
+  T get() {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(take(sizeof(T)).data());
+    return boost::endian::endian_load<T, sizeof(T), boost::endian::order::big>(bytes);
+  }
+
+  std::string_view get_text() {
+    const auto size = get<int32_t>();
+    return size < 0 ? std::string_view{} : take(static_cast<size_t>(size));
+  }
+
+  std::string_view take(size_t size) {
+    if (size > rest_.size()) throw FormatError("a record ends early");
+    const auto taken = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+
+  bool done() const { return rest_.empty(); }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace weir

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace weir {
+
+/// Member names and array indexes, from the event's root. Empty for the whole event.
+using FieldPath = std::vector<std::variant<std::string, size_t>>;
+
+using Slot = uint32_t;
+
+/// The fields that a job reads, each with its slot, as a tree that a parser walks.
+class FieldTable {
+ public:
+  struct Node {
+    std::string name;
+    std::optional<size_t> index;  ///< Set in place of `name` for an array element.
+    std::optional<Slot> slot;
+    std::vector<Node> children;
+
+    const Node* member(std::string_view wanted) const {
+      for (const Node& child : children) {
+        if (child.name == wanted && !child.index) return &child;
+      }
+      return nullptr;
+    }
+    const Node* element(size_t wanted) const;
+  };
+
+  /// The slot of `path`, which is added if it is new.
+  Slot slot(const FieldPath& path);
+
+  size_t size() const { return size_; }
+  const Node& root() const { return root_; }
+
+ private:
+  Node root_;
+  Slot size_ = 0;
+};
+
+}  // namespace weir

@@ -1,0 +1,209 @@
+#include "messages/json_reader.hpp"
+
+#include <array>
+#include <cstring>
+#include <unordered_map>
+
+#include <fmt/format.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+#include <simdjson.h>
+
+namespace weir {
+namespace {
+
+using Node = FieldTable::Node;
+
+/// Turns RapidJSON's in-situ events into Values over the original text. `Visitor` gets
+/// name(text), scalar(value), open() and close(value).
+template <class Visitor>
+class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<Visitor>> {
+ public:
+  Scanner(std::string_view json, std::string& scratch, Arena& arena, Visitor& visitor)
+      : json_(json),
+        stream_(scratch.assign(json).data()),
+        arena_(arena),
+        visitor_(visitor),
+        has_escapes_(json.find('\\') != std::string_view::npos) {}
+
+  std::optional<Rejection> scan() {
+    constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
+    rapidjson::Reader reader;
+    rapidjson::ParseResult result = reader.Parse<flags>(stream_, *this);
+    // RapidJSON takes a NUL byte for the end of the text.
+    if (!result.IsError() && stream_.Tell() != json_.size()) {
+      result.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream_.Tell());
+    }
+    if (!result.IsError()) return std::nullopt;
+    if (depth_ == max_json_depth && result.Code() == rapidjson::kParseErrorTermination) {
+      return Rejection{"too-deep", arena_.copy(fmt::format(
+                                       "JSON is nested more than {} levels deep", max_json_depth))};
+    }
+    const auto code = result.Code() == rapidjson::kParseErrorTermination
+                          ? rapidjson::kParseErrorStringUnicodeSurrogateInvalid
+                          : result.Code();
+    return Rejection{"invalid-json",
+                     arena_.copy(fmt::format("not JSON at byte {}: {}", result.Offset(),
+                                             rapidjson::GetParseError_En(code)))};
+  }
+
+  bool Null() { return scalar(Value::null()); }
+  bool Bool(bool value) { return scalar(Value::boolean(value)); }
+  bool RawNumber(const char* text, size_t size, bool) {
+    return scalar(Value::number(original(text, size)));
+  }
+  bool String(const char* text, size_t size, bool) {
+    if (!escaped(text, size)) return scalar(Value::plain_string(original(text, size)));
+    return is_utf8({text, size}) && scalar(Value::string(arena_.copy({text, size})));
+  }
+  bool Key(const char* text, size_t size, bool) {
+    const bool plain = !escaped(text, size);
+    visitor_.name(plain ? original(text, size) : arena_.copy({text, size}));
+    return plain || is_utf8({text, size});
+  }
+  bool StartObject() { return open(); }
+  bool StartArray() { return open(); }
+  bool EndObject(size_t) { return close(Value::object); }
+  bool EndArray(size_t) { return close(Value::array); }
+
+ private:
+  std::string_view original(const char* text, size_t size) const {
+    return {json_.data() + (text - stream_.head_), size};
+  }
+
+  // Unescaping only shortens, so a string's first escape lies within its unescaped length.
+  bool escaped(const char* text, size_t size) const {
+    return has_escapes_ && original(text, size).find('\\') != std::string_view::npos;
+  }
+
+  bool scalar(Value value) {
+    visitor_.scalar(value);
+    return true;
+  }
+
+  bool open() {
+    if (depth_ == max_json_depth) return false;
+    starts_[depth_++] = stream_.Tell() - 1;
+    visitor_.open(json_[stream_.Tell() - 1] == '[');
+    return true;
+  }
+
+  bool close(Value (*make)(std::string_view)) {
+    const size_t start = starts_[--depth_];
+    visitor_.close(make(json_.substr(start, stream_.Tell() - start)));
+    return true;
+  }
+
+  std::string_view json_;
+  rapidjson::InsituStringStream stream_;
+  Arena& arena_;
+  Visitor& visitor_;
+  bool has_escapes_;
+  int depth_ = 0;
+  std::array<size_t, max_json_depth> starts_;
+};
+
+/// Walks the field table beside the text.
+class SlotFiller {
+ public:
+  SlotFiller(const Node& table, Value* slots, Value& root)
+      : next_(&table), slots_(slots), root_(root) {}
+
+  void name(std::string_view text) {
+    const Node* parent = levels_[depth_ - 1].node;
+    next_ = parent != nullptr ? parent->member(text) : nullptr;
+  }
+  void scalar(Value value) { store(begin_value(), value); }
+  void open(bool is_array) {
+    const Node* node = begin_value();
+    levels_[depth_++] = {node, is_array, 0};
+  }
+  void close(Value value) { store(levels_[--depth_].node, value); }
+
+ private:
+  struct Level {
+    const Node* node;
+    bool is_array;
+    size_t elements;
+  };
+
+  const Node* begin_value() {
+    if (depth_ == 0) return next_;
+    Level& level = levels_[depth_ - 1];
+    if (level.is_array) next_ = level.node ? level.node->element(level.elements++) : nullptr;
+    // The last of a repeated name wins whole, so nothing of an earlier one may stay.
+    if (next_ != nullptr && !next_->children.empty()) clear_below(*next_);
+    return next_;
+  }
+
+  void clear_below(const Node& node) {
+    for (const Node& child : node.children) {
+      if (child.slot) slots_[*child.slot] = {};
+      clear_below(child);
+    }
+  }
+
+  void store(const Node* node, Value value) {
+    if (node != nullptr && node->slot) slots_[*node->slot] = value;
+    if (depth_ == 0) root_ = value;
+  }
+
+  const Node* next_;
+  Value* slots_;
+  Value& root_;
+  size_t depth_ = 0;
+  std::array<Level, max_json_depth> levels_;
+};
+
+class MemberCollector {
+ public:
+  void name(std::string_view text) {
+    if (depth_ == 1) name_ = text;
+  }
+  void scalar(Value value) {
+    if (depth_ == 1) members.push_back({name_, value});
+  }
+  void open(bool) { ++depth_; }
+  void close(Value value) {
+    --depth_;
+    scalar(value);
+  }
+
+  std::vector<JsonMember> members;
+
+ private:
+  std::string_view name_;
+  int depth_ = 0;
+};
+
+void merge_repeated_names(std::vector<JsonMember>& members) {
+  std::unordered_map<std::string_view, size_t> places(members.size());
+  for (const JsonMember& member : members) {
+    members[places.try_emplace(member.name, places.size()).first->second] = member;
+  }
+  members.resize(places.size());
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view bytes) {
+  return simdjson::validate_utf8(bytes.data(), bytes.size());
+}
+
+std::optional<Rejection> JsonReader::read(std::string_view json, Value* slots, Value& root,
+                                          Arena& arena) {
+  if (!is_utf8(json)) return Rejection{"invalid-utf8", "the value is not UTF-8 text"};
+  if (json.starts_with(byte_order_mark)) json.remove_prefix(byte_order_mark.size());
+  SlotFiller filler(table_.root(), slots, root);
+  return Scanner(json, scratch_, arena, filler).scan();
+}
+
+std::vector<JsonMember> json_members(Value container, Arena& arena) {
+  std::string scratch;
+  MemberCollector collector;
+  Scanner(container.text(), scratch, arena, collector).scan();
+  if (container.is(Kind::object)) merge_repeated_names(collector.members);
+  return std::move(collector.members);
+}
+
+}  // namespace weir

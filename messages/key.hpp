@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "messages/arena.hpp"
+#include "messages/position.hpp"
+#include "messages/value.hpp"
+
+// These encodings and hashes decide where stored state lives: they never change.
+
+namespace weir {
+
+/// Appends a value's type, length and canonical form. Two values give the same bytes exactly when
+/// they are equal: 1 is 1.0 but not "1", and the order of an object's members does not count.
+void append_key_part(std::string& key, Value value, Arena& arena);
+
+/// What stands for a key in dedup state.
+struct Fingerprint {
+  uint64_t low = 0;
+  uint64_t high = 0;
+
+  auto operator<=>(const Fingerprint&) const = default;
+};
+
+Fingerprint fingerprint(std::string_view key, uint64_t seed);
+
+ShardId shard_of_key(std::string_view key, ShardId shards);
+
+/// The shard that takes an input's events that have no key, and counts its route's work.
+ShardId home_shard(const Input& input, ShardId shards);
+
+}  // namespace weir

@@ -1,0 +1,115 @@
+#include "messages/number.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/format.h>
+
+namespace weir {
+namespace {
+
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+  T value{};
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
+  return value;
+}
+
+bool take(std::string_view& text, char wanted) {
+  if (!text.starts_with(wanted)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+/// True for a minus.
+bool take_sign(std::string_view& text) {
+  return !take(text, '+') && take(text, '-');
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const auto digits = text.substr(0, text.find_first_not_of("0123456789"));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+}  // namespace
+
+std::optional<Decimal> Decimal::parse(std::string_view text) {
+  Decimal result;
+  result.negative = take_sign(text);
+  result.digits = take_digits(text);
+  result.exponent = std::ssize(result.digits);
+  if (take(text, '.')) result.digits += take_digits(text);
+  if (result.digits.empty()) return std::nullopt;
+  if (take(text, 'e') || take(text, 'E')) {
+    const int64_t sign = take_sign(text) ? -1 : 1;
+    const auto digits = take_digits(text);
+    if (digits.empty()) return std::nullopt;
+    result.exponent += sign * parse_whole<uint32_t>(digits).value_or(UINT32_MAX);
+  }
+  if (!text.empty()) return std::nullopt;
+
+  const size_t first = result.digits.find_first_not_of('0');
+  if (first == std::string::npos) return Decimal{};
+  result.digits.erase(result.digits.find_last_not_of('0') + 1).erase(0, first);
+  result.exponent -= static_cast<int64_t>(first);
+  return result;
+}
+
+Decimal Decimal::of(Value numeric) {
+  if (numeric.is(Kind::number)) return parse(numeric.text()).value();
+  if (const auto whole = exact_integer(numeric)) return parse(fmt::to_string(*whole)).value();
+  return parse(fmt::to_string(numeric.as_real())).value();
+}
+
+std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
+  const auto sign = [](const Decimal& x) { return x.digits.empty() ? 0 : x.negative ? -1 : 1; };
+  if (sign(*this) != sign(other)) return sign(*this) <=> sign(other);
+  const auto magnitude = std::tie(exponent, digits) <=> std::tie(other.exponent, other.digits);
+  return negative ? 0 <=> magnitude : magnitude;
+}
+
+std::optional<int64_t> exact_integer(std::string_view text) {
+  if (const auto simple = parse_whole<int64_t>(text)) return simple;
+  auto decimal = Decimal::parse(text);
+  if (!decimal) return std::nullopt;
+  if (decimal->digits.empty()) return 0;
+  constexpr int64_t most_digits = 19;
+  if (decimal->exponent < std::ssize(decimal->digits) || decimal->exponent > most_digits) {
+    return std::nullopt;
+  }
+  decimal->digits.resize(static_cast<size_t>(decimal->exponent), '0');
+  return parse_whole<int64_t>((decimal->negative ? "-" : "") + decimal->digits);
+}
+
+std::optional<int64_t> exact_integer(Value numeric) {
+  if (numeric.is(Kind::integer)) return numeric.as_integer();
+  if (numeric.is(Kind::number)) return exact_integer(numeric.text());
+  const double real = numeric.as_real();
+  if (real != std::trunc(real) || real < -0x1p63 || real >= 0x1p63) return std::nullopt;
+  return static_cast<int64_t>(real);
+}
+
+double to_real(Value numeric) {
+  if (numeric.is(Kind::integer)) return static_cast<double>(numeric.as_integer());
+  if (numeric.is(Kind::real)) return numeric.as_real();
+  if (const auto real = parse_whole<double>(numeric.text())) return *real;
+  const Decimal beyond = Decimal::of(numeric);
+  return std::copysign(beyond.exponent > 0 ? HUGE_VAL : 0.0, beyond.negative ? -1.0 : 1.0);
+}
+
+std::strong_ordering compare_numbers(Value left, Value right) {
+  // Rounding keeps order, so only numbers that round to one double need their digits.
+  const double a = to_real(left);
+  const double b = to_real(right);
+  if (a != b) return a < b ? std::strong_ordering::less : std::strong_ordering::greater;
+  const auto whole_left = exact_integer(left);
+  const auto whole_right = exact_integer(right);
+  if (whole_left && whole_right) return *whole_left <=> *whole_right;
+  return Decimal::of(left) <=> Decimal::of(right);
+}
+
+}  // namespace weir
