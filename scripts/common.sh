@@ -4,6 +4,7 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+exit_calls=
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -51,13 +52,19 @@ build() {
   cmake --build "$root/build/$preset" --parallel "$(nproc)" --target "${@:-all}" >&2
 }
 
+# at_exit FUNCTION: calls it when the script ends, before those that were named earlier.
+at_exit() {
+  exit_calls="$1; $exit_calls"
+  trap 'set +e; eval "$exit_calls"' EXIT
+}
+
 # start_broker DEFAULT_PORT: runs an empty broker of this script's own until the script exits.
 start_broker() {
   mkdir -p "$root/build"
   KAFKA_DIR=$(mktemp -d "$root/build/kafka.XXXXXX")
   export KAFKA_DIR KAFKA_PORT=${KAFKA_PORT:-$1}
   export KAFKA_BOOTSTRAP_SERVERS=127.0.0.1:$KAFKA_PORT
-  trap stop_broker EXIT
+  at_exit stop_broker
   "$root/scripts/kafka" up
 }
 

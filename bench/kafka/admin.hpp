@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "bench/kafka/client.hpp"
+
+namespace weir::bench {
+
+/// Changes and inspects a broker. A change is ready for use when its call returns.
+class Admin {
+ public:
+  explicit Admin(const std::string& brokers);
+
+  void create_topic(const std::string& topic, int partitions = 1, const Settings& configs = {});
+  void grow_topic(const std::string& topic, int partitions);
+  /// Does nothing if the topic is missing.
+  void delete_topic(const std::string& topic);
+
+  /// 0 if the topic is missing.
+  int partition_count(const std::string& topic);
+  /// Past everything written, committed or not.
+  Offsets end_offsets(const std::string& topic);
+  bool has_open_transaction(const std::string& topic);
+
+  int member_count(const std::string& group);
+  /// What is committed so far, without waiting for open transactions. 0 stands for none too.
+  Offsets group_offsets(const std::string& group, const std::string& topic);
+  /// As an operator's tool would. The group must have no members.
+  void set_group_offsets(const std::string& group, const std::string& topic,
+                         const Offsets& offsets);
+
+ private:
+  Client make_consumer(const std::string& group, const std::string& isolation) const;
+  Offsets high_watermarks(const Client& client, const std::string& topic);
+  void await_partitions(const std::string& topic, int partitions);
+
+  std::string brokers_;
+  Client uncommitted_;
+  Client committed_;
+  Queue replies_;
+};
+
+}  // namespace weir::bench
