@@ -1,0 +1,56 @@
+#pragma once
+
+// A generation's index is two parallel tables of 16-bit slots. A tag is a piece of a key's
+// fingerprint, and the locator in the same slot is the page that holds the key's newest entry.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "messages/key.hpp"
+
+namespace weir {
+
+/// One cache line of slots. Tags fill it from the front; zero is an empty slot.
+struct alignas(64) Bucket {
+  static constexpr uint32_t width = 32;
+
+  /// Has no early exit, so that it compiles to a few vector instructions.
+  uint32_t count(uint16_t tag) const {
+    uint16_t matches = 0;
+    for (const uint16_t slot : slots) matches += slot == tag ? 1 : 0;
+    return matches;
+  }
+  uint32_t used() const { return width - count(0); }
+  bool full() const { return slots.back() != 0; }
+
+  std::array<uint16_t, width> slots;
+};
+
+/// The unit of storage. A full bucket overflows into the next one of its chunk, so a lookup needs
+/// one chunk only.
+struct IndexChunk {
+  static constexpr uint32_t width = 64;
+  /// Keys for each chunk of an index that counts as full. More would make probes long.
+  static constexpr uint32_t planned_keys = 26 * width;
+
+  std::array<Bucket, width> buckets;
+};
+
+/// Where the search for a key starts, and what it looks for.
+struct Home {
+  Home(Fingerprint key, uint32_t chunks)
+      : tag(std::max<uint16_t>(static_cast<uint16_t>(key.high), 1)) {
+    const auto place = static_cast<uint32_t>(((key.low >> 32) * chunks * IndexChunk::width) >> 32);
+    chunk = place / IndexChunk::width;
+    bucket = place % IndexChunk::width;
+  }
+
+  uint32_t bucket_after(uint32_t steps) const { return (bucket + steps) % IndexChunk::width; }
+
+  uint16_t tag;
+  uint32_t chunk;
+  uint32_t bucket;
+};
+
+}  // namespace weir
