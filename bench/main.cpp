@@ -66,7 +66,8 @@ int run(int argc, char** argv) {
     return command;
   };
 
-  auto* command = with_clicks(app.add_subcommand("write", "Write clicks to a file"), options.clicks);
+  auto* command =
+      with_clicks(app.add_subcommand("write", "Write clicks to a file"), options.clicks);
   command->add_option("file", options.file)->required();
   command->callback([&] { options.clicks.write(options.file); });
 

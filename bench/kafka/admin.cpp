@@ -95,10 +95,10 @@ int Admin::member_count(const std::string& group) {
   return list->group_cnt == 0 ? 0 : list->groups[0].member_cnt;
 }
 
-Offsets Admin::group_offsets(const std::string& group, const std::string& topic) {
+Offsets Admin::group_offsets(const std::string& group, const std::string& topic,
+                             const std::string& isolation) {
   const auto list = make_partition_list(topic, Offsets(partition_count(topic)));
-  check(rd_kafka_committed(make_consumer(group, "read_uncommitted").get(), list.get(),
-                           request_timeout_ms),
+  check(rd_kafka_committed(make_consumer(group, isolation).get(), list.get(), request_timeout_ms),
         "read the offsets of " + group);
   Offsets offsets;
   for (const auto& partition : std::span(list->elems, list->cnt)) {

@@ -23,8 +23,9 @@ class Admin {
   bool has_open_transaction(const std::string& topic);
 
   int member_count(const std::string& group);
-  /// What is committed so far, without waiting for open transactions. 0 stands for none too.
-  Offsets group_offsets(const std::string& group, const std::string& topic);
+  /// 0 stands for none too. With read_committed, it waits for transactions that hold them.
+  Offsets group_offsets(const std::string& group, const std::string& topic,
+                        const std::string& isolation = "read_committed");
   /// As an operator's tool would. The group must have no members.
   void set_group_offsets(const std::string& group, const std::string& topic,
                          const Offsets& offsets);

@@ -43,6 +43,17 @@ Client make_client(rd_kafka_type_t type, Config config) {
   return client;
 }
 
+Topic open_topic(const Client& client, const std::string& name) {
+  Topic topic(rd_kafka_topic_new(client.get(), name.c_str(), nullptr));
+  if (!topic) check(rd_kafka_last_error(), "open " + name);
+  const rd_kafka_metadata_t* metadata = nullptr;
+  check(rd_kafka_metadata(client.get(), 0, topic.get(), &metadata, request_timeout_ms),
+        "look up " + name);
+  const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> owned(metadata);
+  check(metadata->topics[0].err, "open " + name);
+  return topic;
+}
+
 PartitionList make_partition_list(const std::string& topic, const Offsets& offsets) {
   PartitionList list(rd_kafka_topic_partition_list_new(0));
   for (const int64_t offset : offsets) {

@@ -24,15 +24,7 @@ void on_delivery(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void
 
 Producer::Producer(const std::string& brokers, const std::string& topic,
                    const std::string& transactional_id)
-    : client_(connect(brokers, transactional_id)),
-      topic_(rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr)) {
-  if (!topic_) check(rd_kafka_last_error(), "open " + topic);
-  // Without this look-up the first record can wait for a second.
-  const rd_kafka_metadata_t* metadata = nullptr;
-  check(rd_kafka_metadata(client_.get(), 0, topic_.get(), &metadata, request_timeout_ms),
-        "look up " + topic);
-  const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> owned(metadata);
-  check(metadata->topics[0].err, "write to " + topic);
+    : client_(connect(brokers, transactional_id)), topic_(open_topic(client_, topic)) {
   if (!transactional_id.empty()) {
     check(rd_kafka_init_transactions(client_.get(), request_timeout_ms), "start transactions");
   }
@@ -103,10 +95,10 @@ void Producer::add_offsets(const std::string& group, const std::string& topic,
                            const Offsets& offsets) {
   const Owned<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy>
       metadata(rd_kafka_consumer_group_metadata_new(group.c_str()));
-  check(rd_kafka_send_offsets_to_transaction(client_.get(),
-                                             make_partition_list(topic, offsets).get(),
-                                             metadata.get(), request_timeout_ms),
-        "add offsets to a transaction");
+  check(
+      rd_kafka_send_offsets_to_transaction(client_.get(), make_partition_list(topic, offsets).get(),
+                                           metadata.get(), request_timeout_ms),
+      "add offsets to a transaction");
 }
 
 void Producer::commit() {

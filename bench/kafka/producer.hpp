@@ -38,7 +38,7 @@ class Producer {
 
   rd_kafka_resp_err_t delivery_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   Client client_;
-  Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic_;
+  Topic topic_;
 };
 
 }  // namespace weir::bench

@@ -30,8 +30,8 @@ Reader::Reader(const std::string& brokers, std::string topic, Offsets ends)
                                                 {"auto.offset.reset", "error"},
                                                 {"check.crcs", "true"},
                                                 {"fetch.wait.max.ms", "10"}}))),
+      handle_(open_topic(client_, topic_)),
       queue_(rd_kafka_queue_get_consumer(client_.get())) {
-  if (ends_.empty()) throw std::runtime_error("there is no topic " + topic_);
   const Offsets beginnings(ends_.size(), RD_KAFKA_OFFSET_BEGINNING);
   check(rd_kafka_assign(client_.get(), make_partition_list(topic_, beginnings).get()),
         "read " + topic_);

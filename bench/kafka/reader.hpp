@@ -34,6 +34,7 @@ class Reader {
   Offsets positions_;
   std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
   Client client_;
+  Topic handle_;
   Queue queue_;
   std::vector<Message> batch_;
 };

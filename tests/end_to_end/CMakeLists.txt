@@ -1,0 +1,15 @@
+weir_test(end_to_end_test
+  SOURCES
+    command_line_test.cpp
+    files_test.cpp
+    kafka_lifecycle_test.cpp
+    kafka_records_test.cpp
+  LIBRARIES weir_test_support ZLIB::ZLIB
+)
+
+# The click job names its topics outright, so its tests take turns.
+weir_test(click_job_test
+  SOURCES kafka_click_job_test.cpp
+  LIBRARIES weir_test_support
+  PROPERTIES RESOURCE_LOCK click-topics
+)
