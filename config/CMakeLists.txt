@@ -1,0 +1,23 @@
+add_library(weir_config
+  cel/compiler.cpp
+  cel/functions.cpp
+  cel/operators.cpp
+  cel/parser.cpp
+  cel/scanner.cpp
+  cel/syntax.cpp
+  declared_fields.cpp
+  diagnostics.cpp
+  ini_reader.cpp
+  kafka_settings.cpp
+  load.cpp
+  plan.cpp
+  plan_hash.cpp
+  section.cpp
+  step_reader.cpp
+  step_types.cpp
+  tree.cpp
+  units.cpp
+  wiring.cpp
+  yaml_reader.cpp
+)
+target_link_libraries(weir_config PUBLIC weir_messages PRIVATE PkgConfig::re2 yaml-cpp)

@@ -1,0 +1,203 @@
+#include "config/load.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "config/kafka_settings.hpp"
+#include "config/plan_hash.hpp"
+#include "config/text.hpp"
+#include "config/topic_name.hpp"
+#include "config/wiring.hpp"
+#include "messages/json_reader.hpp"
+#include "messages/json_writer.hpp"
+
+namespace weir::config {
+namespace {
+
+constexpr int64_t max_threads = 1024;
+constexpr int64_t max_shards = 1024;
+constexpr int64_t least_memory = 64 << 20;
+
+std::string with_line_feeds(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (!text.substr(i).starts_with("\r\n")) result += text[i] == '\r' ? '\n' : text[i];
+  }
+  return result;
+}
+
+std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& diagnostics) {
+  const auto refuse = [&](std::string_view message) {
+    diagnostics.add({}, message);
+    return std::nullopt;
+  };
+  std::string bytes(max_file_bytes + 1, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  bytes.resize(static_cast<size_t>(stream.read(bytes.data(), std::ssize(bytes)).gcount()));
+  if (bytes.size() > max_file_bytes) {
+    return refuse(fmt::format("a config is at most {} MiB", max_file_bytes >> 20));
+  }
+  if (!stream.eof()) return refuse("cannot read it: " + std::generic_category().message(errno));
+  if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos) {
+    return refuse("this is not UTF-8 text; save it as UTF-8");
+  }
+  if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());
+
+  const std::string extension = lower_case(file.extension().string());
+  if (extension == ".ini") return read_ini(with_line_feeds(bytes), diagnostics);
+  if (extension == ".yaml" || extension == ".yml") {
+    return read_yaml(with_line_feeds(bytes), diagnostics);
+  }
+  return refuse("a config's name must end in .yaml, .yml or .ini");
+}
+
+NodeSettings read_node_settings(const Option& node) {
+  Section section(node);
+  NodeSettings settings;
+  if (const auto directory = section["state-dir"].text()) settings.state_dir = *directory;
+  if (const auto threads = section["threads"].integer(1, max_threads)) {
+    settings.threads = static_cast<unsigned>(*threads);
+  }
+  if (const auto memory = section["memory"].size()) {
+    if (*memory < least_memory) {
+      section["memory"].fail(fmt::format("must be at least {}MiB", least_memory >> 20));
+    }
+    settings.memory = static_cast<size_t>(*memory);
+  }
+  section.finish();
+  return settings;
+}
+
+struct Job {
+  JobPlan plan;
+  bool runs = false;
+  Option group;  ///< Its `group-id`, or else the job itself.
+  std::vector<Output> outputs;
+};
+
+Job read_job(const Option& option, const LoadOptions& options) {
+  option.check_name();
+  Section section(option);
+  const Option group = section["group-id"];
+  Job job{.plan = {.name = option.name()}, .group = group ? group : option};
+  JobPlan& plan = job.plan;
+
+  const bool enabled = section["enabled"].boolean().value_or(true);
+  job.runs = options.jobs.empty() ? enabled : std::ranges::count(options.jobs, plan.name) > 0;
+  plan.start_at_latest =
+      section["start"].choice<bool>({{"earliest", false}, {"latest", true}}).value_or(false);
+  plan.shards =
+      static_cast<ShardId>(section["shards"].integer(1, max_shards).value_or(plan.shards));
+  plan.commit_interval = section["commit-interval"].duration().value_or(plan.commit_interval);
+
+  plan.group_id = group ? group.text().value_or("") : plan.name;
+  plan.changelog_topic = plan.group_id + ".changelog";
+  if (group && (!is_legal_topic_name(plan.changelog_topic) || is_internal_topic(plan.group_id))) {
+    group.fail(excerpt(plan.changelog_topic) +
+               " cannot name the changelog topic; use up to 239 letters, digits, dots, dashes and "
+               "underscores, with no leading __");
+  }
+
+  job.outputs = read_steps(section.required("steps"), plan);
+  const Option dead_letter = section["dead-letter"];
+  plan.dead_letter_topic =
+      dead_letter ? dead_letter.topic().value_or("") : plan.name + ".dead-letter";
+  job.outputs.push_back({plan.dead_letter_topic, dead_letter ? dead_letter : option});
+  section.finish();
+  return job;
+}
+
+void check_topics_and_groups(const std::vector<Job>& jobs) {
+  std::map<std::string, std::string> changelog_owners;
+  for (const Job& job : jobs) {
+    if (job.plan.group_id.empty()) continue;
+    const auto [owner, is_new] = changelog_owners.emplace(job.plan.changelog_topic, job.plan.name);
+    if (is_new) continue;
+    job.group.fail(fmt::format("the job {} has the group-id {} too; give each job its own",
+                               excerpt(owner->second), excerpt(job.plan.group_id)));
+  }
+  for (const Job& job : jobs) {
+    const Names inputs = job.plan.input_topics();
+    for (const Output& output : job.outputs) {
+      const auto refuse = [&](std::string_view what) {
+        output.option.fail(fmt::format("cannot write to {}, which is {}; choose another topic",
+                                       excerpt(output.topic), what));
+      };
+      if (std::ranges::binary_search(inputs, output.topic)) {
+        refuse("this job's own input");
+      } else if (changelog_owners.contains(output.topic)) {
+        refuse("the changelog of the job " + excerpt(changelog_owners[output.topic]));
+      } else if (is_internal_topic(output.topic)) {
+        refuse("named like Kafka's own topics");
+      }
+    }
+  }
+}
+
+std::vector<JobPlan> read_jobs(const Option& section, const LoadOptions& options,
+                               Diagnostics& diagnostics) {
+  std::vector<Job> jobs;
+  Names names;
+  for (const Option& entry : section.nonempty_entries("at least one job")) {
+    jobs.push_back(read_job(entry, options));
+    names.push_back(entry.name());
+    if (jobs.back().runs) report_unset_variables(entry.tree(), diagnostics);
+  }
+  if (jobs.empty()) {
+    if (section) report_unset_variables(section.tree(), diagnostics);
+    return {};
+  }
+  check_topics_and_groups(jobs);
+  for (const std::string& name : options.jobs) {
+    if (std::ranges::count(names, name) > 0) continue;
+    diagnostics.add({.flag = "--job"}, "unknown job " + excerpt(name) + suggestion(name, names));
+  }
+
+  std::vector<JobPlan> plans;
+  for (Job& job : jobs) {
+    if (job.runs) plans.push_back(std::move(job.plan));
+  }
+  if (plans.empty() && options.jobs.empty()) {
+    section.fail("no job is enabled; enable one, or name one with --job");
+  }
+  return plans;
+}
+
+Plan read_plan(Tree& root, const LoadOptions& options, Diagnostics& diagnostics) {
+  for (const std::string& assignment : options.overrides) {
+    apply_override(root, assignment, diagnostics);
+  }
+  expand_variables(root, options, diagnostics);
+  for (const Tree& child : root.children) {
+    if (child.name != "jobs") report_unset_variables(child, diagnostics);
+  }
+  Section top(Option(&root, diagnostics));
+  Plan plan{read_node_settings(top["node"]), read_kafka_settings(top["kafka"], options),
+            read_jobs(top.required("jobs"), options, diagnostics)};
+  top.finish();
+  return plan;
+}
+
+}  // namespace
+}  // namespace weir::config
+
+namespace weir {
+
+Plan load_plan(const std::filesystem::path& file, const LoadOptions& options) {
+  config::Diagnostics diagnostics(file.string());
+  auto root = config::read_tree(file, diagnostics);
+  if (root && root->shape != config::Tree::Shape::section) {
+    diagnostics.add(root->where, R"(expected keys such as "kafka:" and "jobs:")");
+    root.reset();
+  }
+  if (!root) diagnostics.raise();
+  Plan plan = config::read_plan(*root, options, diagnostics);
+  if (!diagnostics.empty()) diagnostics.raise();
+  for (JobPlan& job : plan.jobs) job.hash = config::plan_hash(job);
+  return plan;
+}
+
+}  // namespace weir
