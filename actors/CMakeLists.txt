@@ -1,0 +1,45 @@
+add_library(weir_actors
+  chain.cpp
+  committer.cpp
+  heads.cpp
+  ledger.cpp
+  log.cpp
+  node.cpp
+  shard.cpp
+  shard_progress.cpp
+  shell.cpp
+  source.cpp
+  supervisor.cpp
+  kafka/admin.cpp
+  kafka/client.cpp
+  kafka/consumer.cpp
+  kafka/group_member.cpp
+  kafka/producer.cpp
+  on_files/byte_stream.cpp
+  on_files/file_run.cpp
+  on_files/line_reader.cpp
+  on_files/output_files.cpp
+  on_kafka/changelog_reader.cpp
+  on_kafka/input_reader.cpp
+  on_kafka/kafka_job.cpp
+  on_kafka/kafka_membership.cpp
+  on_kafka/kafka_run.cpp
+  on_kafka/restore.cpp
+  on_kafka/tags.cpp
+  on_kafka/topic_catalog.cpp
+  on_kafka/transactions.cpp
+  steps/dead_letters.cpp
+  steps/decoder.cpp
+  steps/dedup.cpp
+  steps/field_reader.cpp
+  steps/field_types.cpp
+  steps/mapper.cpp
+  steps/operator.cpp
+  steps/sink.cpp
+  steps/slicer.cpp
+  steps/splitter.cpp
+)
+target_link_libraries(weir_actors
+  PUBLIC weir_config weir_state PkgConfig::rdkafka ${CAF_CORE_LIBRARY} Threads::Threads
+  PRIVATE ${CCTZ_LIBRARY} OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB
+)

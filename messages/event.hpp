@@ -11,6 +11,8 @@ namespace weir {
 
 inline constexpr Millis no_timestamp = -1;
 
+inline constexpr size_t max_line_bytes = size_t{16} << 20;
+
 /// Kafka tells a null key, value or header from an empty one; here it has a null data pointer.
 inline bool is_null(std::string_view bytes) {
   return bytes.data() == nullptr;
@@ -25,6 +27,7 @@ struct Record {
   std::string_view key;
   std::string_view value;
   std::string_view headers;  ///< Packed; see headers.hpp.
+  bool oversized = false;    ///< A line too long to hold; `value` is only its beginning.
 };
 
 /// Why an event is a dead letter.

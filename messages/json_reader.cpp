@@ -193,9 +193,8 @@ bool is_utf8(std::string_view bytes) {
 std::optional<Rejection> JsonReader::read(std::string_view json, Value* slots, Value& root,
                                           Arena& arena) {
   if (!is_utf8(json)) return Rejection{"invalid-utf8", "the value is not UTF-8 text"};
-  if (json.starts_with(byte_order_mark)) json.remove_prefix(byte_order_mark.size());
   SlotFiller filler(table_.root(), slots, root);
-  return Scanner(json, scratch_, arena, filler).scan();
+  return Scanner(without_bom(json), scratch_, arena, filler).scan();
 }
 
 std::vector<JsonMember> json_members(Value container, Arena& arena) {

@@ -15,6 +15,10 @@ inline constexpr int max_json_depth = 128;
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+inline std::string_view without_bom(std::string_view text) {
+  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
 bool is_utf8(std::string_view bytes);
 
 /// Checks a JSON text and picks out a job's fields, in one pass.

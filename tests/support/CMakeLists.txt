@@ -8,6 +8,7 @@ add_library(weir_test_support
 )
 target_compile_definitions(weir_test_support
   PRIVATE WEIR_BINARY="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weir")
+add_dependencies(weir_test_support weir)
 target_link_libraries(weir_test_support PUBLIC weir_workload GTest::gmock PRIVATE Boost::headers)
 
 # These go through millions of records.

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+
+#include "actors/ledger.hpp"
+#include "config/plan.hpp"
+#include "messages/time.hpp"
+#include "state/local_state.hpp"
+
+namespace weir {
+
+/// How a job's share of `node.memory` is spent.
+struct Budget {
+  explicit Budget(size_t bytes)
+      : indexes(bytes / 8 * 3),
+        store_buffers(bytes / 8),
+        window(bytes / 8),
+        uncut(bytes / 8),
+        kafka_queues(bytes / 8) {}
+
+  size_t indexes;
+  size_t store_buffers;
+  size_t window;  ///< Input that is read but not yet committed: the source's credit.
+  size_t uncut;   ///< Output that waits for a cut.
+  size_t kafka_queues;
+};
+
+/// What all the actors of one job on this node share. It outlives them.
+struct Job {
+  Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)
+      : plan(std::move(job_plan)), budget(memory), lanes(route_lanes), clock(std::move(time)) {}
+
+  size_t keyed_steps() const {
+    return static_cast<size_t>(
+        std::ranges::count_if(plan.steps, [](const Step& step) { return step.inlet.has_value(); }));
+  }
+
+  LocalState::Options store_options(bool sync) const {
+    return {sync, budget.store_buffers, plan.shards * keyed_steps()};
+  }
+
+  const JobPlan plan;
+  const Budget budget;
+  const unsigned lanes;  ///< How many copies of the route run side by side.
+  const Clock clock;
+  Ledger ledger{plan};
+  /// At most `budget.uncut`; less while transactions of that size time out.
+  std::atomic<size_t> cut_limit = budget.uncut;
+  /// Raised by each round of the committer, to show that it is not stuck.
+  std::atomic<uint64_t> commit_rounds = 0;
+};
+
+}  // namespace weir

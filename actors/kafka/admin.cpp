@@ -1,0 +1,181 @@
+#include "actors/kafka/admin.hpp"
+
+#include <array>
+#include <span>
+
+namespace weir::kafka {
+namespace {
+
+using Options = rd_kafka_AdminOptions_t;
+
+/// librdkafka returns an array, with its length through a pointer.
+template <class Source, class Item>
+std::span<Item> items(Item* (*get)(const Source*, size_t*), const Source* source) {
+  size_t count = 0;
+  Item* first = get(source, &count);
+  return {first, count};
+}
+
+GroupOffsets each_at(const std::vector<Input>& inputs, int64_t offset) {
+  GroupOffsets offsets;
+  for (const Input& input : inputs) offsets[input].offset = offset;
+  return offsets;
+}
+
+void check_each(const Client& client, const rd_kafka_topic_partition_list_t& list,
+                std::string_view doing) {
+  for (const auto& entry : std::span(list.elems, static_cast<size_t>(list.cnt))) {
+    client.check(entry.err, fmt::format("{} of {}/{}", doing, entry.topic, entry.partition));
+  }
+}
+
+void check(const Client& client, const rd_kafka_error_t* error, std::string_view doing) {
+  if (error == nullptr) return;
+  throw client.failure(rd_kafka_error_code(error), doing, rd_kafka_error_string(error));
+}
+
+}  // namespace
+
+Admin::Admin(std::string job, const Properties& properties)
+    : client_(RD_KAFKA_CONSUMER, std::move(job), properties) {}
+
+template <class Send>
+Admin::Event Admin::request(rd_kafka_admin_op_t operation, std::string_view doing,
+                            Send send) const {
+  rd_kafka_poll(client_.get(), 0);  // Connection errors pile up unless they are served.
+  const Owned<Options, rd_kafka_AdminOptions_destroy> options(
+      rd_kafka_AdminOptions_new(client_.get(), operation));
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), request_timeout_ms, nullptr, 0);
+  const Queue queue(rd_kafka_queue_new(client_.get()));
+  send(options.get(), queue.get());
+  Event reply(rd_kafka_queue_poll(queue.get(), 2 * request_timeout_ms));
+  if (!reply) throw client_.failure(RD_KAFKA_RESP_ERR__TIMED_OUT, doing);
+  if (const auto code = rd_kafka_event_error(reply.get())) {
+    throw client_.failure(code, doing, rd_kafka_event_error_string(reply.get()));
+  }
+  return reply;
+}
+
+ClusterMetadata Admin::metadata() const {
+  const Metadata found = client_.metadata(nullptr);
+  ClusterMetadata metadata{.brokers = found->broker_cnt};
+  for (const auto& topic : std::span(found->topics, static_cast<size_t>(found->topic_cnt))) {
+    if (topic.partition_cnt > 0) metadata.partitions[topic.topic] = topic.partition_cnt;
+  }
+  return metadata;
+}
+
+std::map<std::string, Properties> Admin::topic_configs(
+    const std::vector<std::string>& topics) const {
+  if (topics.empty()) return {};
+  const Event reply = request(
+      RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, "read topic settings", [&](auto* options, auto* queue) {
+        std::vector<rd_kafka_ConfigResource_t*> resources;
+        resources.reserve(topics.size());
+        for (const auto& topic : topics) {
+          resources.push_back(rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+        }
+        rd_kafka_DescribeConfigs(client_.get(), resources.data(), resources.size(), options, queue);
+        rd_kafka_ConfigResource_destroy_array(resources.data(), resources.size());
+      });
+
+  std::map<std::string, Properties> configs;
+  for (const auto* resource : items(rd_kafka_DescribeConfigs_result_resources,
+                                    rd_kafka_event_DescribeConfigs_result(reply.get()))) {
+    const std::string topic = rd_kafka_ConfigResource_name(resource);
+    const auto code = rd_kafka_ConfigResource_error(resource);
+    if (code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
+    client_.check(code, "read the settings of topic " + topic);
+    Properties& config = configs[topic];
+    for (const auto* entry : items(rd_kafka_ConfigResource_configs, resource)) {
+      if (const char* value = rd_kafka_ConfigEntry_value(entry)) {
+        config[rd_kafka_ConfigEntry_name(entry)] = value;
+      }
+    }
+  }
+  return configs;
+}
+
+void Admin::create_topic(const std::string& topic, int32_t partitions, int replication_factor,
+                         const Properties& config) const {
+  const std::string doing = "create topic " + topic;
+  const Event reply =
+      request(RD_KAFKA_ADMIN_OP_CREATETOPICS, doing, [&](auto* options, auto* queue) {
+        std::array<char, 256> error{};
+        auto* wanted = rd_kafka_NewTopic_new(topic.c_str(), partitions, replication_factor,
+                                             error.data(), error.size());
+        if (wanted == nullptr) throw Failure(Remedy::refuse, "cannot {}: {}", doing, error.data());
+        for (const auto& [name, value] : config) {
+          rd_kafka_NewTopic_set_config(wanted, name.c_str(), value.c_str());
+        }
+        rd_kafka_CreateTopics(client_.get(), &wanted, 1, options, queue);
+        rd_kafka_NewTopic_destroy(wanted);
+      });
+  for (const auto* result : items(rd_kafka_CreateTopics_result_topics,
+                                  rd_kafka_event_CreateTopics_result(reply.get()))) {
+    const auto code = rd_kafka_topic_result_error(result);
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR && code != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) {
+      throw client_.failure(code, doing, rd_kafka_topic_result_error_string(result));
+    }
+  }
+}
+
+Positions Admin::offsets_at(const std::vector<Input>& inputs, int64_t time) const {
+  if (inputs.empty()) return {};
+  const PartitionList list = to_list(each_at(inputs, time));
+  client_.check(rd_kafka_offsets_for_times(client_.get(), list.get(), request_timeout_ms),
+                "look up offsets");
+  check_each(client_, *list, "look up the offset");
+  Positions positions;
+  for (const auto& [input, found] : from_list(*list)) positions[input].offset = found.offset;
+  return positions;
+}
+
+GroupOffsets Admin::group_offsets(const std::string& group,
+                                  const std::vector<Input>& inputs) const {
+  if (inputs.empty()) return {};
+  const std::string doing = "read the offsets of group " + group;
+  const Event reply =
+      request(RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS, doing, [&](auto* options, auto* queue) {
+        rd_kafka_AdminOptions_set_require_stable_offsets(options, 1);
+        auto* wanted =
+            rd_kafka_ListConsumerGroupOffsets_new(group.c_str(), to_list(each_at(inputs, 0)).get());
+        rd_kafka_ListConsumerGroupOffsets(client_.get(), &wanted, 1, options, queue);
+        rd_kafka_ListConsumerGroupOffsets_destroy(wanted);
+      });
+  const auto* result = items(rd_kafka_ListConsumerGroupOffsets_result_groups,
+                             rd_kafka_event_ListConsumerGroupOffsets_result(reply.get()))
+                           .front();
+  check(client_, rd_kafka_group_result_error(result), doing);
+  check_each(client_, *rd_kafka_group_result_partitions(result), "read the group's offset");
+  GroupOffsets offsets = from_list(*rd_kafka_group_result_partitions(result));
+  std::erase_if(offsets, [](const auto& entry) { return entry.second.offset < 0; });
+  return offsets;
+}
+
+GroupDescription Admin::describe_group(const std::string& group) const {
+  const std::string doing = "describe group " + group;
+  const Event reply =
+      request(RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS, doing, [&](auto* options, auto* queue) {
+        const char* name = group.c_str();
+        rd_kafka_DescribeConsumerGroups(client_.get(), &name, 1, options, queue);
+      });
+  const auto* result = items(rd_kafka_DescribeConsumerGroups_result_groups,
+                             rd_kafka_event_DescribeConsumerGroups_result(reply.get()))
+                           .front();
+  check(client_, rd_kafka_ConsumerGroupDescription_error(result), doing);
+
+  GroupDescription description{.stable = rd_kafka_ConsumerGroupDescription_state(result) ==
+                                         RD_KAFKA_CONSUMER_GROUP_STATE_STABLE};
+  for (size_t index = 0; index < rd_kafka_ConsumerGroupDescription_member_count(result); ++index) {
+    const auto* found = rd_kafka_ConsumerGroupDescription_member(result, index);
+    auto& member = description.members.emplace_back(rd_kafka_MemberDescription_client_id(found));
+    const auto* assignment = rd_kafka_MemberDescription_assignment(found);
+    if (const auto* list = rd_kafka_MemberAssignment_partitions(assignment)) {
+      for (const auto& [input, unused] : from_list(*list)) member.partitions.push_back(input);
+    }
+  }
+  return description;
+}
+
+}  // namespace weir::kafka

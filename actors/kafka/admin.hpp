@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "actors/kafka/client.hpp"
+
+namespace weir::kafka {
+
+struct ClusterMetadata {
+  int brokers = 0;
+  std::map<std::string, int32_t> partitions;  ///< Of each topic.
+};
+
+struct GroupDescription {
+  struct Member {
+    std::string client_id;
+    std::vector<Input> partitions;
+  };
+
+  bool stable = false;  ///< If not, the members' partitions are old or empty.
+  std::vector<Member> members;
+};
+
+/// Questions to the cluster. Any thread may ask; each call blocks, and throws Failure.
+class Admin {
+ public:
+  /// For offsets_at().
+  static constexpr int64_t earliest = RD_KAFKA_OFFSET_BEGINNING;
+  static constexpr int64_t latest = RD_KAFKA_OFFSET_END;
+
+  Admin(std::string job, const Properties& properties);
+
+  ClusterMetadata metadata() const;
+
+  /// Topics that do not exist are left out.
+  std::map<std::string, Properties> topic_configs(const std::vector<std::string>& topics) const;
+
+  /// Does nothing if the topic exists. With `partitions` -1 the broker chooses.
+  void create_topic(const std::string& topic, int32_t partitions, int replication_factor,
+                    const Properties& config) const;
+
+  /// The first offset at or after `time` in each partition, or -1 if there is none.
+  /// `latest` gives the log's real end, past any open transaction.
+  Positions offsets_at(const std::vector<Input>& inputs, int64_t time) const;
+
+  /// Leaves out partitions with no offset. Fails while an open transaction holds one of them.
+  GroupOffsets group_offsets(const std::string& group, const std::vector<Input>& inputs) const;
+
+  GroupDescription describe_group(const std::string& group) const;
+
+ private:
+  using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+
+  template <class Send>
+  Event request(rd_kafka_admin_op_t operation, std::string_view doing, Send send) const;
+
+  Client client_;
+};
+
+}  // namespace weir::kafka

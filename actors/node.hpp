@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "actors/job.hpp"
+#include "actors/run.hpp"
+
+namespace weir {
+
+/// The actor system, with one supervisor for each job.
+class Node {
+ public:
+  explicit Node(unsigned threads);
+  ~Node();
+
+  void start(Job& job, std::shared_ptr<Membership> membership);
+
+  /// Has every job commit what it has read, and leave. Any thread may call it.
+  void stop();
+
+  /// Returns once every job has ended, and meanwhile calls `tick` about twice a second. If one
+  /// halts, stops the others and returns its Failure. A thread may then be stuck, so the process
+  /// should exit without destroying the node.
+  std::optional<Failure> wait(const std::function<void()>& tick);
+
+ private:
+  struct Actors;
+  std::unique_ptr<Actors> actors_;
+};
+
+}  // namespace weir

@@ -1,0 +1,180 @@
+#include "actors/on_files/file_run.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "actors/heads.hpp"
+#include "actors/on_files/line_reader.hpp"
+#include "actors/on_files/output_files.hpp"
+
+namespace weir {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A job's files and its store.
+struct FileJob final : Topics {
+  FileJob(Job& job, const fs::path& node_state_dir, FileOptions options)
+      : plan(job.plan),
+        inputs(std::move(options.inputs)),
+        state_dir(node_state_dir / plan.name / "files"),
+        state(state_dir, job.store_options(true)),
+        output(options.output_dir, state, state_dir) {
+    std::vector<fs::path> written{file_of(plan.dead_letter_topic)};
+    for (const std::string& topic : plan.fixed_output_topics()) written.push_back(file_of(topic));
+    for (const Step& step : plan.steps) {
+      if (const auto* sink = std::get_if<SinkSpec>(&step.spec)) written.push_back(sink->file);
+    }
+    for (const fs::path& file : written) {
+      if (reads(file))
+        throw Failure(Remedy::refuse, "{} is both an input and an output", file.string());
+    }
+  }
+
+  std::shared_ptr<const Target> find(const std::string& name, bool /*create*/) override {
+    return std::make_shared<Target>(Target{.topic = name, .file = file_of(name)});
+  }
+
+  bool is_input(const std::string& name) const override {
+    return std::ranges::binary_search(input_topics, name) || reads(file_of(name));
+  }
+
+  fs::path file_of(const std::string& topic) const { return output.path() / (topic + ".jsonl"); }
+
+  bool reads(const fs::path& file) const {
+    std::error_code absent;
+    return fs::exists(file, absent) && std::ranges::any_of(inputs, [&](const Input& input) {
+             return fs::equivalent(input.file, file, absent);
+           });
+  }
+
+  const JobPlan& plan;
+  std::vector<std::string> input_topics = plan.input_topics();
+  std::vector<Input> inputs;
+  fs::path state_dir;
+  LocalState state;
+  OutputDirectory output;
+};
+
+class FileReader final : public Reader {
+ public:
+  FileReader(const FileJob& job, std::vector<Head> heads) : job_(job), heads_(std::move(heads)) {}
+
+  std::shared_ptr<Records> read() override {
+    auto records = std::make_shared<Records>();
+    if (!lines_ && next_input_ < job_.inputs.size()) {
+      lines_ = std::make_unique<LineReader>(job_.plan.name, job_.inputs[next_input_++], heads_);
+    }
+    if (lines_ && !lines_->read(*records)) lines_.reset();
+    records->end_of_input = !lines_ && next_input_ == job_.inputs.size();
+    return records;
+  }
+
+ private:
+  const FileJob& job_;
+  std::vector<Head> heads_;
+  size_t next_input_ = 0;
+  std::unique_ptr<LineReader> lines_;
+};
+
+class FileRun final : public Run {
+ public:
+  explicit FileRun(FileJob& job) : job_(job) {}
+
+  std::map<ShardId, Head> recover() override {
+    std::vector<Head> heads;
+    for (const auto& [shard, head] : stored_heads()) heads.push_back(head);
+    if (heads.empty()) return replace_heads(first_head(job_.plan));
+    refuse_unsafe_change(heads);
+    if (heads.front().plan_hash != job_.plan.hash) {
+      for (const Head& head : heads)
+        heads.front().clock = std::max(heads.front().clock, head.clock);
+      return replace_heads(upgraded_head(heads.front(), job_.plan, {}));
+    }
+    return stored_heads();
+  }
+
+  void commit(const Cuts& cuts, const Positions& /*settled*/) override {
+    if (!cuts.empty()) job_.output.commit(cuts);
+  }
+
+  std::unique_ptr<Reader> open_reader(const std::vector<Head>& heads) override {
+    return std::make_unique<FileReader>(job_, heads);
+  }
+
+  Topics& topics() override { return job_; }
+  LocalState& state() override { return job_.state; }
+
+ private:
+  /// With one node and every head at hand, any other change needs no separate upgrade.
+  void refuse_unsafe_change(const std::vector<Head>& heads) const {
+    const auto refuse = [this](const std::string& why) {
+      throw Failure(Remedy::refuse,
+                    "{}, or start afresh with another --state-dir or by deleting {}", why,
+                    job_.state_dir.string());
+    };
+    const Head& head = heads.front();
+    if (head.shards != job_.plan.shards) {
+      refuse(fmt::format("the job's state has {} shards; set shards back", head.shards));
+    }
+    if (const auto orphans = orphaned_steps(head, job_.plan); !orphans.empty()) {
+      refuse(
+          fmt::format("state is stored for step {}, which this config renames, removes or "
+                      "gives another key; undo that",
+                      fmt::join(orphans, ", ")));
+    }
+    if (head.plan_hash != job_.plan.hash && !positions_agree(heads)) {
+      refuse(
+          "the last run was interrupted, and the job's steps have changed since; let the old "
+          "config finish its input");
+    }
+  }
+
+  std::map<ShardId, Head> replace_heads(const Head& head) {
+    job_.output.commit(cuts_of_head(head));
+    return stored_heads();
+  }
+
+  std::map<ShardId, Head> stored_heads() const {
+    std::map<ShardId, Head> heads;
+    for (const ShardId shard : job_.state.shards())
+      heads[shard] = job_.state.stored(shard)->head.value();
+    return heads;
+  }
+
+  FileJob& job_;
+};
+
+class FileTerm final : public Term {
+ public:
+  explicit FileTerm(FileJob& job) : job_(job) {}
+
+  std::unique_ptr<Run> new_run() override { return std::make_unique<FileRun>(job_); }
+  bool can_retry() const override { return false; }
+
+ private:
+  FileJob& job_;
+};
+
+class SoleMembership final : public Membership {
+ public:
+  SoleMembership(Job& job, const Plan& plan, FileOptions options)
+      : job_(job, plan.node.state_dir, std::move(options)) {}
+
+  bool poll() override {
+    assigned(std::make_shared<FileTerm>(job_));
+    return false;
+  }
+
+ private:
+  FileJob job_;
+};
+
+}  // namespace
+
+std::shared_ptr<Membership> start_on_files(Job& job, const Plan& plan, FileOptions options) {
+  return std::make_shared<SoleMembership>(job, plan, std::move(options));
+}
+
+}  // namespace weir

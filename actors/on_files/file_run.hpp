@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "actors/job.hpp"
+#include "actors/run.hpp"
+
+namespace weir {
+
+struct FileOptions {
+  std::vector<Input> inputs;  ///< Read one after the other.
+  std::filesystem::path output_dir;
+};
+
+/// Opens the job's local store, and undoes what a killed run left in its output files. The job
+/// then has a single term, with every shard and input.
+std::shared_ptr<Membership> start_on_files(Job& job, const Plan& plan, FileOptions options);
+
+}  // namespace weir

@@ -1,0 +1,74 @@
+#include "actors/on_kafka/input_reader.hpp"
+
+namespace weir {
+namespace {
+
+constexpr int idle_wait_ms = 100;
+/// How long a batch waits for more records after its first.
+constexpr int linger_ms = 10;
+
+}  // namespace
+
+InputReader::InputReader(const KafkaJob& kafka, const Positions& from)
+    : clock_(kafka.job().clock), consumer_(kafka.plan().name, kafka.reader_properties(), from) {
+  for (const auto& [input, position] : from) next_.push_back(position.offset);
+}
+
+std::shared_ptr<Records> InputReader::read() {
+  auto records = std::make_shared<Records>();
+  ranges_.assign(next_.size(), nullptr);
+  if (!std::exchange(announced_, true)) {
+    // Empty ranges, so that the group's offsets catch up even if no record ever comes.
+    for (size_t input = 0; input < next_.size(); ++input) range_of(input, *records);
+    return records;
+  }
+  try {
+    fill(*records);
+  } catch (const kafka::Consumer::OutOfRange& gap) {
+    throw Failure(Remedy::halt,
+                  "{}/{} does not have the next offset to read: records were deleted before the "
+                  "job read them, or the topic was replaced; choose where to go on with `weir "
+                  "reset CONFIG --to earliest`",
+                  gap.input.topic, gap.input.partition);
+  }
+  return records;
+}
+
+void InputReader::fill(Records& records) {
+  const auto* message = consumer_.next(idle_wait_ms);
+  const Millis start = clock_();
+  while (message != nullptr) {
+    add(*message, records);
+    if (records.full()) return;
+    message = consumer_.next(0);
+    if (message != nullptr) continue;
+    const Millis waited = std::abs(clock_() - start);
+    if (waited < linger_ms) message = consumer_.next(linger_ms - static_cast<int>(waited));
+  }
+}
+
+void InputReader::add(const kafka::Consumer::Message& message, Records& records) {
+  Record record = message.record;
+  // The end of a partition steps over transaction markers and aborted records.
+  const int64_t after = message.is_end ? record.offset : record.offset + 1;
+  if (after <= next_[message.input]) return;
+  Range& range = range_of(message.input, records);
+  range.to.offset = next_[message.input] = after;
+  if (message.is_end) return;
+
+  record.range = &range;
+  record.key = records.arena.copy(record.key);
+  record.value = records.arena.copy(record.value);
+  record.headers = records.arena.copy(record.headers);
+  records.add(record);
+}
+
+Range& InputReader::range_of(size_t input, Records& records) {
+  if (ranges_[input] == nullptr) {
+    ranges_[input] = &records.ranges.emplace_back(consumer_.inputs()[input], next_[input],
+                                                  Position{.offset = next_[input]});
+  }
+  return *ranges_[input];
+}
+
+}  // namespace weir

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "actors/kafka/consumer.hpp"
+#include "actors/on_kafka/kafka_job.hpp"
+#include "actors/run.hpp"
+
+namespace weir {
+
+/// Gathers the records of a node's input partitions into batches.
+class InputReader final : public Reader {
+ public:
+  InputReader(const KafkaJob& kafka, const Positions& from);
+
+  std::shared_ptr<Records> read() override;
+
+ private:
+  void fill(Records& records);
+  void add(const kafka::Consumer::Message& message, Records& records);
+  Range& range_of(size_t input, Records& records);
+
+  const Clock& clock_;
+  kafka::Consumer consumer_;
+  // By the index of the consumer's inputs:
+  std::vector<int64_t> next_;
+  std::vector<Range*> ranges_;  ///< In the batch being filled.
+  bool announced_ = false;
+};
+
+}  // namespace weir

@@ -1,0 +1,167 @@
+#include "actors/on_kafka/kafka_job.hpp"
+
+#include <thread>
+
+#include "actors/log.hpp"
+#include "actors/steps/topics.hpp"
+
+namespace weir {
+namespace {
+
+using std::to_string;
+
+constexpr Millis hour = 3'600'000;
+constexpr Millis day = 24 * hour;
+constexpr int32_t brokers_choice = -1;
+
+void require_topic(const kafka::ClusterMetadata& cluster, const std::string& topic) {
+  if (!cluster.partitions.contains(topic)) throw missing_topic(topic);
+}
+
+}  // namespace
+
+KafkaJob::KafkaJob(Job& job, KafkaSettings settings, std::string address)
+    : job_(job),
+      settings_(std::move(settings)),
+      address_(std::move(address)),
+      admin_(job.plan.name,
+             properties({{"isolation.level", "read_uncommitted"}}, settings_.consumer)) {}
+
+Properties KafkaJob::properties(Properties defaults, const Properties& overrides) const {
+  defaults.insert({
+      {"bootstrap.servers", settings_.bootstrap_servers},
+      {"client.id", "weir@" + address_},
+      {"allow.auto.create.topics", "false"},
+      {"reconnect.backoff.max.ms", "500"},
+      {"socket.keepalive.enable", "true"},
+      {"socket.nagle.disable", "true"},
+      {"topic.metadata.refresh.interval.ms", "10000"},
+  });
+  for (const Properties* layer : {&settings_.properties, &overrides}) {
+    for (const auto& [name, value] : *layer) defaults[name] = value;
+  }
+  return defaults;
+}
+
+Properties KafkaJob::member_properties() const {
+  return properties({{"group.id", plan().group_id},
+                     {"partition.assignment.strategy", "range"},
+                     {"session.timeout.ms", "10000"},
+                     {"heartbeat.interval.ms", "500"},
+                     {"enable.auto.commit", "false"}},
+                    settings_.consumer);
+}
+
+Properties KafkaJob::reader_properties() const {
+  // Fetched records cost about thrice their bytes; a short queue also keeps them in cache.
+  const size_t queue = std::clamp<size_t>(job_.budget.kafka_queues / 8, 1 << 20, 8 << 20);
+  return properties({{"isolation.level", "read_committed"},
+                     {"auto.offset.reset", "error"},
+                     {"auto.commit.enable", "false"},
+                     {"enable.auto.commit", "false"},
+                     {"enable.auto.offset.store", "false"},
+                     {"enable.partition.eof", "true"},
+                     {"check.crcs", "true"},
+                     {"fetch.wait.max.ms", "100"},
+                     {"fetch.error.backoff.ms", "50"},
+                     {"queued.max.messages.kbytes", to_string(queue / 1024)},
+                     {"queued.min.messages", to_string(queue / 256)}},
+                    settings_.consumer);
+}
+
+Properties KafkaJob::producer_properties(size_t smallest_topic_limit) const {
+  constexpr size_t bytes_per_queued_record = 512;
+  Properties result =
+      properties({{"transactional.id", fmt::format("{}@{}", plan().group_id, address_)},
+                  {"transaction.timeout.ms", "10000"},
+                  {"partitioner", "murmur2_random"},
+                  // Sinks hold each record to its own topic's limit.
+                  {"message.max.bytes", "1000000000"},
+                  {"batch.size", "1000000"},
+                  {"linger.ms", "20"},
+                  {"retry.backoff.ms", "10"},
+                  {"queue.buffering.max.messages",
+                   to_string(job_.budget.kafka_queues / 2 / bytes_per_queued_record)}},
+                 settings_.producer);
+  result["batch.size"] =
+      to_string(std::min(std::stoul(result["batch.size"]), smallest_topic_limit));
+  return result;
+}
+
+void KafkaJob::prepare_topics(bool create_others) {
+  const kafka::ClusterMetadata cluster = admin_.metadata();
+  const auto create_if_missing = [&](const std::string& topic, int32_t partitions,
+                                     const Properties& config) {
+    if (!cluster.partitions.contains(topic)) create_topic(topic, partitions, config);
+  };
+  for (const auto& topics : {plan().input_topics(), plan().fixed_output_topics()}) {
+    for (const std::string& topic : topics) {
+      create_others ? create_if_missing(topic, brokers_choice, {}) : require_topic(cluster, topic);
+    }
+  }
+  create_if_missing(plan().changelog_topic, static_cast<int32_t>(plan().shards),
+                    {{"cleanup.policy", "compact"},
+                     {"delete.retention.ms", to_string(2 * day)},
+                     {"segment.ms", to_string(hour)},
+                     {"unclean.leader.election.enable", "false"}});
+  create_if_missing(plan().dead_letter_topic, 1,
+                    {{"cleanup.policy", "delete"}, {"retention.ms", to_string(30 * day)}});
+  check_own_topics(admin_.metadata());
+}
+
+void KafkaJob::create_topic(const std::string& topic, int32_t partitions,
+                            const Properties& config) const {
+  const int replicas =
+      settings_.replication_factor.value_or(std::min(3, admin_.metadata().brokers));
+  admin_.create_topic(topic, partitions, replicas, config);
+  log_info(plan().name, "created topic {}", topic);
+  constexpr int pause_ms = 20;
+  for (int waited = 0; !admin_.metadata().partitions.contains(topic); waited += pause_ms) {
+    if (waited > kafka::request_timeout_ms) {
+      throw Failure(Remedy::restart_run, "topic {} was created, but does not show yet", topic);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms));
+  }
+}
+
+void KafkaJob::check_own_topics(const kafka::ClusterMetadata& cluster) {
+  const std::string& changelog = plan().changelog_topic;
+  const std::string& dead_letters = plan().dead_letter_topic;
+  auto configs = admin_.topic_configs({changelog, dead_letters});
+  if (configs.size() < 2 || !cluster.partitions.contains(changelog)) {
+    throw Failure(Remedy::restart_run, "not every broker knows the job's topics yet");
+  }
+  if (const auto found = cluster.partitions.at(changelog);
+      std::cmp_not_equal(found, plan().shards)) {
+    throw Failure(Remedy::refuse,
+                  "changelog {0} has {1} partitions, so the job has {1} shards and cannot run with "
+                  "{2}; set shards back, or give the job a new name",
+                  changelog, found, plan().shards);
+  }
+  const auto require = [&](bool holds, const std::string& topic, std::string_view setting) {
+    if (!holds)
+      throw Failure(Remedy::halt, "topic {} could lose records; give it {}", topic, setting);
+  };
+  Properties& config = configs[changelog];
+  tombstone_retention_ = std::stoll(config.at("delete.retention.ms"));
+  require(config["cleanup.policy"] == "compact", changelog, "cleanup.policy=compact");
+  require(tombstone_retention_ >= day, changelog, "a delete.retention.ms of a day or more");
+  require(config["unclean.leader.election.enable"] != "true", changelog,
+          "unclean.leader.election.enable=false");
+  require(configs[dead_letters]["cleanup.policy"] == "delete", dead_letters,
+          "cleanup.policy=delete");
+}
+
+std::vector<Input> KafkaJob::inputs() const {
+  const kafka::ClusterMetadata cluster = admin_.metadata();
+  std::vector<Input> inputs;
+  for (const std::string& topic : plan().input_topics()) {
+    require_topic(cluster, topic);
+    for (int32_t partition = 0; partition < cluster.partitions.at(topic); ++partition) {
+      inputs.push_back({topic, partition});
+    }
+  }
+  return inputs;
+}
+
+}  // namespace weir

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "actors/job.hpp"
+#include "actors/kafka/admin.hpp"
+
+namespace weir {
+
+/// A job's place in a Kafka cluster: its clients' settings, and its topics.
+class KafkaJob {
+ public:
+  /// The address of a node that has no cluster section.
+  static constexpr std::string_view local_address = "local";
+
+  KafkaJob(Job& job, KafkaSettings settings, std::string address);
+
+  Job& job() const { return job_; }
+  const JobPlan& plan() const { return job_.plan; }
+  const std::string& address() const { return address_; }
+  const kafka::Admin& admin() const { return admin_; }
+
+  Properties member_properties() const;
+  Properties reader_properties() const;
+  /// Batches are not split, so none may exceed the smallest limit of the topics written.
+  Properties producer_properties(size_t smallest_topic_limit) const;
+
+  /// Creates the job's own topics, and with `create_others` its missing inputs and fixed outputs.
+  /// Then checks that all are there and fit for their purpose.
+  void prepare_topics(bool create_others);
+
+  /// Returns once the topic shows in the cluster's metadata.
+  void create_topic(const std::string& topic, int32_t partitions, const Properties& config) const;
+
+  /// Every partition of the job's input topics, as they are now.
+  std::vector<Input> inputs() const;
+
+  Failure changelog_deleted() const {
+    return {Remedy::halt, "changelog {} was deleted, and the job's state with it",
+            plan().changelog_topic};
+  }
+
+  /// A local store older than this may have missed tombstones that the changelog no longer has.
+  Millis longest_store_age() const { return tombstone_retention_ / 2; }
+
+ private:
+  Properties properties(Properties defaults, const Properties& overrides) const;
+  void check_own_topics(const kafka::ClusterMetadata& cluster);
+
+  Job& job_;
+  KafkaSettings settings_;
+  std::string address_;
+  kafka::Admin admin_;
+  Millis tombstone_retention_ = 0;
+};
+
+}  // namespace weir

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "actors/job.hpp"
+#include "actors/run.hpp"
+
+namespace weir {
+
+struct KafkaOptions {
+  bool create_topics = false;
+  bool until_end = false;
+};
+
+/// Opens the job's local store. Polling then prepares its topics and joins its consumer group.
+std::shared_ptr<Membership> join_on_kafka(Job& job, const Plan& plan, const KafkaOptions& options);
+
+}  // namespace weir

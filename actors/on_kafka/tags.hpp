@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "actors/on_kafka/kafka_job.hpp"
+#include "messages/head.hpp"
+
+// The group's offsets serve lag monitoring; recovery never starts from them. Each carries the job's
+// id as its tag, which shows when someone else has moved it, or the changelog is lost.
+
+namespace weir {
+
+kafka::GroupOffsets tagged(const Positions& positions, uint64_t job_id);
+
+/// Where a new job or a new input starts: at untagged group offsets, or else as `start` says.
+/// Halts on a tagged one, which means that the job ran before and its changelog is gone.
+Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& inputs);
+
+/// Halts if the offsets of `inputs` show an outside reset, or a re-created topic.
+void check_tags(const KafkaJob& kafka, const std::vector<Input>& inputs, uint64_t job_id);
+
+}  // namespace weir

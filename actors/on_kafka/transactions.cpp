@@ -1,0 +1,113 @@
+#include "actors/on_kafka/transactions.hpp"
+
+#include "actors/heads.hpp"
+#include "messages/headers.hpp"
+#include "state/changelog.hpp"
+
+namespace weir {
+namespace {
+
+constexpr size_t bytes_per_turn = 1 << 20;
+constexpr size_t least_cut_limit = 256 << 10;
+
+}  // namespace
+
+Transactions::Transactions(const KafkaJob& kafka, kafka::Token token, size_t smallest_topic_limit,
+                           const Cancellation& cancellation)
+    : Transactions(kafka, std::move(token), kafka.producer_properties(smallest_topic_limit),
+                   cancellation) {}
+
+Transactions::Transactions(const KafkaJob& kafka, kafka::Token token, const Properties& properties,
+                           const Cancellation& cancellation)
+    : kafka_(kafka),
+      token_(std::move(token)),
+      batch_limit_(std::stoul(properties.at("batch.size"))),
+      timeout_(std::stoll(properties.at("transaction.timeout.ms"))),
+      producer_(kafka.plan().name, properties, cancellation),
+      changelog_(producer_.topic(kafka.plan().changelog_topic)) {
+  producer_.watch(changelog_);
+  producer_.initialise();
+}
+
+Claim Transactions::claim(const std::vector<ShardId>& shards) {
+  Claim claim{.value = fmt::format("{:016x}", random_number())};
+  if (shards.empty()) return claim;
+  producer_.begin();
+  for (const ShardId shard : shards) log(shard, claim_key, borrowed_.copy(claim.value), {});
+  claim.offsets = finish({});
+  return claim;
+}
+
+ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffsets& offsets) {
+  Job& job = kafka_.job();
+  const Millis began = job.clock();
+  try {
+    cuts_ = cuts;
+    producer_.begin();
+    for (const auto& cut : cuts) send(*cut);
+    ChangelogOffsets written = finish(offsets);
+    job.cut_limit = std::min(job.cut_limit + job.cut_limit / 64, job.budget.uncut);
+    return written;
+  } catch (const Failure&) {
+    // The client reports a transaction that timed out as fenced; only its age tells.
+    if (job.clock() - began >= timeout_)
+      job.cut_limit = std::max(job.cut_limit / 2, least_cut_limit);
+    throw;
+  }
+}
+
+void Transactions::send(const Cut& cut) {
+  for (const TargetOutputs& outputs : cut.outputs) {
+    if (outputs.target->file.empty()) send(outputs);
+  }
+  std::string headers;
+  append_header(headers, job_header, fmt::format("{:016x}", cut.head.job.id));
+  for (const auto& [key, value] : cut.state.logged) {
+    log(cut.shard, key, value ? *value : std::string_view{}, headers);
+  }
+  log(cut.shard, head_key, borrowed_.copy(encode_head(cut.head)), headers);
+}
+
+void Transactions::send(const TargetOutputs& outputs) {
+  const Target& target = *outputs.target;
+  if (target.max_bytes < batch_limit_) {
+    throw Failure(Remedy::restart_run, "topic {} needs smaller batches", target.topic);
+  }
+  rd_kafka_topic_t* topic = producer_.topic(target.topic);
+  Spread& spread = spreads_[target.topic];
+  if (std::exchange(spread.transaction, transaction_) != transaction_)
+    spread.bytes = bytes_per_turn;
+  for (const Output& output : outputs.records) {
+    if (spread.bytes >= bytes_per_turn) {
+      spread.partition = (spread.partition + 1) % target.partitions;
+      spread.bytes = 0;
+    }
+    spread.bytes += output.value.size();
+    producer_.send(topic, is_null(output.key) ? spread.partition : kafka::Producer::by_key, output);
+  }
+}
+
+void Transactions::log(ShardId shard, std::string_view key, std::string_view value,
+                       std::string_view headers) {
+  producer_.send(changelog_, static_cast<int32_t>(shard), {key, value, headers});
+}
+
+// The broker checks the token at the fence only, so a deposed node may still commit after it.
+// Flushing first puts that node's records ahead of its successor's claim.
+ChangelogOffsets Transactions::finish(kafka::GroupOffsets offsets) {
+  ChangelogOffsets written;
+  for (const auto& [partition, offset] : producer_.flush()) {
+    // Given no valid offset, librdkafka would report success without asking the broker.
+    if (offset < 0) throw Failure(Remedy::restart_run, "the broker gave no changelog offset");
+    written[static_cast<ShardId>(partition)] = offset;
+    offsets[{kafka_.plan().changelog_topic, partition}].offset = offset + 1;
+  }
+  cuts_.clear();
+  borrowed_ = {};
+  producer_.send_offsets(offsets, token_);
+  producer_.commit();
+  ++transaction_;
+  return written;
+}
+
+}  // namespace weir

@@ -1,0 +1,170 @@
+#include "actors/shard.hpp"
+
+#include <deque>
+#include <variant>
+
+#include "actors/chain.hpp"
+#include "actors/shard_progress.hpp"
+#include "actors/shell.hpp"
+
+namespace weir {
+namespace {
+
+/// How often an idle shard lets its steps expire state.
+constexpr Millis housekeeping_interval = 1'000;
+/// How often it commits even so, which shows that its local store is not behind the changelog.
+constexpr Millis heartbeat_interval = 60'000;
+
+/// Sends one batch or cut at a time through its steps, so that no barrier needs aligning.
+class Shard {
+ public:
+  using Handle = ShardActor;
+
+  Shard(Handle::pointer self, Job* job, const std::shared_ptr<Run>& run, CommitterActor committer,
+        ShardId shard, const Head& head, size_t local_shards)
+      : self_(self),
+        job_(*job),
+        committer_(std::move(committer)),
+        local_shards_(local_shards),
+        progress_(job->plan, shard, head),
+        steps_(spawn_shard_steps(
+            caf::actor_cast<StepActor>(self), job_, run, shard, head,
+            job_.budget.indexes / local_shards / std::max<size_t>(job_.keyed_steps(), 1))),
+        committed_(head),
+        last_commit_(job_.clock()) {}
+
+  Handle::behavior_type behavior() {
+    return {[this](Probe) { return enqueue(self_->make_response_promise<Head>()); },
+            [this](Slice& slice) {
+              auto ack = self_->make_response_promise<Done>();
+              enqueue(QueuedSlice{std::move(slice), ack});
+              return ack;
+            },
+            [this](TakeCut) {
+              auto taker = cut_taker_ = self_->make_response_promise<CutTaken>();
+              work();
+              return taker;
+            },
+            [this](Committed) {
+              committed_ = std::move(committing_);
+              for (Ack& ack : std::exchange(cut_acks_, {})) ack.deliver(Done{});
+            },
+            [this](Visit<Batch>& visit) { batch_returned(std::move(visit.cargo)); },
+            [this](Visit<Cut>& visit) { cut_returned(std::move(visit.cargo)); }};
+  }
+
+ private:
+  using Ack = caf::typed_response_promise<Done>;
+  using Prober = caf::typed_response_promise<Head>;
+  struct QueuedSlice {
+    Slice slice;
+    Ack ack;
+  };
+
+  template <class Request>
+  Request enqueue(Request request) {
+    queue_.emplace_back(request);
+    work();
+    return request;
+  }
+
+  bool at_cut_limit() const { return uncut_bytes_ >= job_.cut_limit / local_shards_; }
+
+  void work() {
+    if (!busy_ && cut_taker_.pending()) begin_cut();
+    while (!busy_ && !queue_.empty() && !at_cut_limit()) {
+      auto request = std::move(queue_.front());
+      queue_.pop_front();
+      if (auto* prober = std::get_if<Prober>(&request)) {
+        prober->deliver(committed_);
+      } else {
+        apply(std::get<QueuedSlice>(request));
+      }
+    }
+  }
+
+  void apply(QueuedSlice& queued) {
+    if (!progress_.admit(queued.slice)) {
+      queued.ack.deliver(to_error({Remedy::restart_source, "a shard refused a slice"}));
+      return;
+    }
+    uncut_acks_.push_back(queued.ack);
+    Batch& batch = *queued.slice.batch;
+    if (std::ranges::all_of(batch.ports, &std::vector<Event*>::empty)) return;
+    batch.now = progress_.advance_clock(job_.clock());
+    send_off(std::move(queued.slice.batch));
+  }
+
+  template <class Cargo>
+  void send_off(std::shared_ptr<Cargo> cargo) {
+    busy_ = true;
+    move_on(Visit<Cargo>{std::move(cargo), steps_});
+  }
+
+  void batch_returned(std::shared_ptr<Batch> batch) {
+    progress_.account(*batch);
+    if (std::exchange(batch->wants_repeat, false)) {
+      batch->repeat = true;
+      return send_off(std::move(batch));
+    }
+    uncut_bytes_ += batch->output_bytes;
+    if (at_cut_limit()) self_->send(committer_, CommitNow{});
+    busy_ = false;
+    work();
+  }
+
+  void begin_cut() {
+    const Millis now = job_.clock();
+    if (uncut_acks_.empty() && std::abs(now - last_cut_) < housekeeping_interval) {
+      cut_taker_.deliver(CutTaken{});
+      return;
+    }
+    last_cut_ = now;
+    progress_.advance_clock(now);
+    send_off(progress_.begin_cut());
+  }
+
+  void cut_returned(std::shared_ptr<Cut> cut) {
+    if (uncut_acks_.empty() && cut->state.empty() &&
+        std::abs(last_cut_ - last_commit_) < heartbeat_interval) {
+      cut.reset();
+    } else {
+      last_commit_ = last_cut_;
+      committing_ = cut->head;
+      cut_acks_ = std::exchange(uncut_acks_, {});
+      uncut_bytes_ = 0;
+    }
+    cut_taker_.deliver(CutTaken{std::move(cut)});
+    busy_ = false;
+    work();
+  }
+
+  Handle::pointer self_;
+  Job& job_;
+  CommitterActor committer_;
+  size_t local_shards_;
+  ShardProgress progress_;
+  std::shared_ptr<const Chain> steps_;
+
+  std::deque<std::variant<Prober, QueuedSlice>> queue_;
+  caf::typed_response_promise<CutTaken> cut_taker_;
+  bool busy_ = false;
+  size_t uncut_bytes_ = 0;
+  std::vector<Ack> uncut_acks_;
+  std::vector<Ack> cut_acks_;
+  Head committed_;
+  Head committing_;
+  Millis last_cut_ = 0;
+  Millis last_commit_;
+};
+
+}  // namespace
+
+ShardActor spawn_shard(caf::actor_system& system, Job& job, std::shared_ptr<Run> run,
+                       CommitterActor committer, ShardId shard, const Head& head,
+                       size_t local_shards) {
+  return system.spawn<Shell<Shard>>(&job, std::move(run), std::move(committer), shard, head,
+                                    local_shards);
+}
+
+}  // namespace weir

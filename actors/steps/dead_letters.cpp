@@ -1,0 +1,106 @@
+#include "actors/steps/dead_letters.hpp"
+
+#include <openssl/evp.h>
+
+#include "messages/headers.hpp"
+#include "messages/json_reader.hpp"
+#include "messages/json_writer.hpp"
+
+namespace weir {
+namespace {
+
+std::string base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+/// Writes one dead letter, with no piece of the record longer than `limit`.
+class Letter {
+ public:
+  Letter(const Event& event, const Step& step, size_t limit)
+      : limit_(limit), truncated_(event.record->oversized) {
+    const Record& record = *event.record;
+    const Input& input = record.range->input;
+    json_ = fmt::format(R"({{"reason":"{}",)", event.rejection->reason);
+    bytes("message", event.rejection->message);
+    json_ += fmt::format(R"(,"step":"{}","source":{{)", step.name);
+    if (input.file.empty()) {
+      json_ += fmt::format(R"("topic":"{}","partition":{},"offset":{}}},)", input.topic,
+                           input.partition, record.offset);
+    } else {
+      bytes("file", input.file);
+      json_ += fmt::format(R"(,"line":{}}},)", record.line);
+    }
+    if (record.timestamp != no_timestamp)
+      json_ += fmt::format(R"("timestamp":{},)", record.timestamp);
+    bytes("key", record.key);
+    json_ += R"(,"headers":[)";
+    headers(record.headers);
+    json_ += "],";
+    bytes("value", record.value);
+    json_ += truncated_ ? R"(,"truncated":true})" : "}";
+  }
+
+  const std::string& json() const { return json_; }
+
+ private:
+  void headers(std::string_view packed) {
+    if (packed.size() > limit_) {
+      truncated_ = true;
+      return;
+    }
+    for_each_header(packed, [this](std::string_view name, std::string_view value) {
+      json_ += json_.back() == '[' ? "{" : ",{";
+      bytes("name", name);
+      json_ += ',';
+      bytes("value", value);
+      json_ += '}';
+    });
+  }
+
+  void bytes(std::string_view name, std::string_view content) {
+    const bool is_text = is_utf8(content);
+    json_ += fmt::format(R"("{}{}":)", name, is_text ? "" : "_base64");
+    if (content.size() > limit_) {
+      truncated_ = true;
+      size_t size = limit_;
+      while (is_text && (content[size] & 0xC0) == 0x80) --size;  // Whole characters only.
+      content = content.substr(0, size);
+    }
+    if (is_null(content)) {
+      json_ += "null";
+    } else {
+      append_json_string(json_, is_text ? content : base64(content));
+    }
+  }
+
+  size_t limit_;
+  bool truncated_;
+  std::string json_;
+};
+
+}  // namespace
+
+void DeadLetters::process(Batch& batch) {
+  for (const Step& step : plan_.steps) {
+    for (const Event* event : batch.ports[step.dead_letter]) write(*event, step, batch);
+  }
+}
+
+void DeadLetters::write(const Event& event, const Step& step, Batch& batch) {
+  TargetOutputs& tray = outbox_.fixed();
+  if (!tray.target) tray.target = topics_.require(plan_.dead_letter_topic);
+  for (size_t limit = tray.target->max_bytes; limit > 0; limit /= 2) {
+    const Letter letter(event, step, limit);
+    const Output output{.value = letter.json(), .timestamp = batch.now};
+    if (wire_size(output) <= tray.target->max_bytes) return outbox_.add(tray, output, batch);
+  }
+  throw Failure(Remedy::halt,
+                "topic {} is too small for a dead letter; raise its max.message.bytes",
+                plan_.dead_letter_topic);
+}
+
+}  // namespace weir

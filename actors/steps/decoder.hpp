@@ -1,0 +1,23 @@
+#pragma once
+
+#include "actors/steps/field_reader.hpp"
+#include "actors/steps/operator.hpp"
+
+namespace weir {
+
+/// A source step: makes events of the batch's records that come from its topics or files.
+class Decoder final : public StepOperator {
+ public:
+  Decoder(const JobPlan& plan, const Step& step);
+
+ private:
+  void process(Events none, Batch& batch) override;
+  bool reads(const Input& input) const;
+  void decode(const Record& record, Batch& batch);
+
+  const SourceSpec& spec_;
+  uint32_t index_;
+  FieldReader fields_;
+};
+
+}  // namespace weir

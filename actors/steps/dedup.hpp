@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "actors/steps/operator.hpp"
+#include "state/seen_keys.hpp"
+
+namespace weir {
+
+/// One shard of a dedup step.
+///
+/// A key must not stay recorded if its event ends as a dead letter on every branch, which is known
+/// only once the batch has been through the sinks. So a first event passes on trial, and later
+/// events of its key in that batch wait behind it for the batch's next trip.
+class Dedup final : public StepOperator {
+ public:
+  Dedup(const JobPlan& plan, const Step& step, StateReader state, uint64_t seed, size_t memory);
+
+  void cut(Cut& cut) override;
+
+ private:
+  static constexpr uint32_t none = UINT32_MAX;
+
+  struct Item {
+    Event* event;
+    Fingerprint key;
+    uint64_t entry = 0;    ///< Its place in the store, if it passed on trial.
+    uint32_t next = none;  ///< The next item that waits with the same key.
+    uint32_t last = none;  ///< The end of that queue.
+    bool survived = false;
+  };
+
+  void process(Events events, Batch& batch) override;
+  void judge_new(Events events, Batch& batch);
+  void judge_waiting(Batch& batch);
+  void take_keyless(Event* event, Batch& batch) const;
+  Item* on_trial(uint64_t entry);
+  bool passes_on_trial(uint32_t index, const std::optional<SeenKeys::Sighting>& seen, Batch& batch);
+  std::vector<uint32_t> close_trials();
+
+  const DedupSpec& spec_;
+  SeenKeys seen_;
+  uint64_t seed_;
+  std::vector<Item> items_;
+  std::vector<uint32_t> trials_;  ///< Indexes of `items_`, by rising entry.
+};
+
+}  // namespace weir

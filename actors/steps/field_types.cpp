@@ -1,0 +1,195 @@
+#include "actors/steps/field_types.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+
+#include <cctz/time_zone.h>
+
+#include "actors/steps/operator.hpp"
+#include "messages/json_writer.hpp"
+#include "messages/number.hpp"
+
+namespace weir {
+namespace {
+
+using Typed = std::optional<Value>;
+
+char ascii_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+bool equal_in_any_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, ascii_lower, ascii_lower);
+}
+
+std::string_view trimmed(std::string_view text) {
+  const auto blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+Typed to_string(Value value) {
+  if (value.is(Kind::string)) return value;
+  if (value.is(Kind::number)) return Value::plain_string(value.text());
+  if (value.is(Kind::boolean)) return Value::plain_string(value.as_boolean() ? "true" : "false");
+  return std::nullopt;
+}
+
+Typed to_integer(Value value) {
+  if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
+  const auto whole = exact_integer(trimmed(value.text()));
+  return whole ? Typed(Value::integer(*whole)) : std::nullopt;
+}
+
+Typed to_float(Value value) {
+  if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
+  if (value.is(Kind::number) && value.text().find_first_of(".eE") != std::string_view::npos) {
+    return value;
+  }
+  const auto text = trimmed(value.text());
+  if (!Decimal::parse(text)) return std::nullopt;
+  const double real = to_real(Value::number(text.substr(text.starts_with('+') ? 1 : 0)));
+  return std::isfinite(real) ? Typed(Value::real(real)) : std::nullopt;
+}
+
+Typed to_boolean(Value value) {
+  if (value.is(Kind::boolean)) return value;
+  if (value.is(Kind::number)) {
+    const auto whole = exact_integer(value);
+    return whole ? Typed(Value::boolean(*whole != 0)) : std::nullopt;
+  }
+  if (!value.is(Kind::string)) return std::nullopt;
+  if (equal_in_any_case(trimmed(value.text()), "true")) return Value::boolean(true);
+  if (equal_in_any_case(trimmed(value.text()), "false")) return Value::boolean(false);
+  return std::nullopt;
+}
+
+Typed to_uuid(Value value, Arena& arena) {
+  constexpr size_t size = 36;
+  static constexpr std::string_view dashes = "        -    -    -    -            ";
+  if (!value.is(Kind::string)) return std::nullopt;
+  const auto text = trimmed(value.text());
+  if (text.size() != size) return std::nullopt;
+
+  // No branches, so that the compiler checks many characters at a time.
+  char* lower = arena.allocate(size);
+  std::array<uint8_t, size> in;
+  std::array<uint8_t, size> out;
+  std::ranges::copy(text, in.begin());
+  uint8_t wrong = 0;
+  const auto check = [&](size_t i) {
+    out[i] = in[i] | 0x20U;
+    const bool hex =
+        (static_cast<uint8_t>(in[i] - '0') < 10) | (static_cast<uint8_t>(out[i] - 'a') < 6);
+    const bool wants_dash = dashes[i] == '-';
+    wrong |= static_cast<uint8_t>((wants_dash != (in[i] == '-')) | (wants_dash == hex));
+  };
+  constexpr size_t whole_vectors = 32;
+  for (size_t i = 0; i < whole_vectors; ++i) check(i);
+  for (size_t i = whole_vectors; i < size; ++i) check(i);
+  std::ranges::copy(out, lower);
+  return wrong == 0 ? Typed(Value::plain_string({lower, size})) : std::nullopt;
+}
+
+Value to_enumeration(Value value, const std::vector<std::string>& known) {
+  if (!value.is(Kind::string) || std::ranges::find(known, value.text()) != known.end())
+    return value;
+  const auto text = trimmed(value.text());
+  const auto found =
+      std::ranges::find_if(known, [&](const auto& name) { return equal_in_any_case(name, text); });
+  return found == known.end() ? value : Value::string(*found);
+}
+
+Typed epoch_to_time(std::string_view text, int64_t nanos_per_unit) {
+  constexpr int64_t nanos_per_milli = 1'000'000;
+  if (nanos_per_unit == nanos_per_milli) {
+    if (const auto whole = exact_integer(text)) return Value::integer(*whole);
+  }
+  auto decimal = Decimal::parse(text);
+  if (!decimal) return std::nullopt;
+  // Units are powers of ten, so moving the point converts with no rounding.
+  decimal->exponent +=
+      std::lround(std::log10(static_cast<double>(nanos_per_unit) / nanos_per_milli));
+  constexpr int64_t most_digits = 18;
+  if (decimal->exponent > most_digits) return std::nullopt;
+  decimal->digits.resize(static_cast<size_t>(std::max<int64_t>(decimal->exponent, 0)), '0');
+  const int64_t millis = exact_integer(decimal->digits).value_or(0);
+  return Value::integer(decimal->negative ? -millis : millis);
+}
+
+Typed to_time(Value value, int64_t nanos_per_unit) {
+  if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
+  const auto text = trimmed(value.text());
+  if (const auto epoch = epoch_to_time(text, nanos_per_unit)) return epoch;
+
+  static const std::string formats[] = {"%Y-%m-%d%ET%H:%M:%E*S%Ez",
+                                        "%Y-%m-%d%ET%H:%M:%E*S",
+                                        "%Y-%m-%d %H:%M:%E*S%Ez",
+                                        "%Y-%m-%d %H:%M:%E*S",
+                                        "%Y-%m-%d%ET%H:%M%Ez",
+                                        "%Y-%m-%d%ET%H:%M",
+                                        "%Y-%m-%d"};
+  const std::string input(text);
+  // cctz takes a year of any length, which would make 02-01-03 a date in the year 2.
+  if (input.find('-') != 4 || input.find('\0') != std::string::npos) return std::nullopt;
+  for (const std::string& format : formats) {
+    cctz::time_point<std::chrono::milliseconds> time;
+    if (cctz::parse(format, input, cctz::utc_time_zone(), &time)) {
+      return Value::integer(time.time_since_epoch().count());
+    }
+  }
+  return std::nullopt;
+}
+
+Typed convert(const DeclaredField& field, Value value, Arena& arena) {
+  switch (field.type) {
+    case FieldType::string:
+      return to_string(value);
+    case FieldType::integer:
+      return to_integer(value);
+    case FieldType::real:
+      return to_float(value);
+    case FieldType::boolean:
+      return to_boolean(value);
+    case FieldType::uuid:
+      return to_uuid(value, arena);
+    case FieldType::enumeration:
+      return to_enumeration(value, field.values);
+    case FieldType::time:
+      return to_time(value, field.nanos_per_unit);
+  }
+  return std::nullopt;
+}
+
+std::string_view describe(FieldType type) {
+  constexpr std::string_view descriptions[] = {
+      "a string", "a whole number of 64 bits",          "a number", "true or false", "a UUID",
+      "a name",   "an ISO 8601 time or an epoch number"};
+  return descriptions[static_cast<size_t>(type)];
+}
+
+}  // namespace
+
+std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
+  if (!value.is_null()) {
+    if (const Typed typed = convert(field, value, arena)) {
+      value = *typed;
+      return std::nullopt;
+    }
+    if (!value.is(Kind::string) || !trimmed(value.text()).empty()) {
+      return make_rejection(arena, "invalid-field", "{} must be {}, not {}", field.name,
+                            describe(field.type),
+                            value.has_text() ? excerpt(value.text()) : "a boolean");
+    }
+    // An empty string, where no string is wanted, is how many producers write "no value".
+    value = Value::null();
+  }
+  if (!field.required) return std::nullopt;
+  return make_rejection(arena, "missing-field", "{} is required, and is {}", field.name,
+                        value.is(Kind::missing) ? "missing" : "null");
+}
+
+}  // namespace weir

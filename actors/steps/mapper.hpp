@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actors/steps/field_reader.hpp"
+#include "actors/steps/operator.hpp"
+
+namespace weir {
+
+/// A map step: writes a new JSON payload, attaches meta, or both.
+class Mapper final : public StepOperator {
+ public:
+  Mapper(const JobPlan& plan, const Step& step);
+
+ private:
+  using Refusal = std::optional<Rejection>;
+
+  void process(Events events, Batch& batch) override;
+  Refusal attach_meta(const Event& in, Event& out, Arena& arena) const;
+  Refusal rewrite(const Event& in, Event& out, Arena& arena);
+  Refusal write_kept_fields(const Event& in, Arena& arena);
+  Refusal write_field(size_t field, const Event& in, Arena& arena);
+
+  const MapSpec& spec_;
+  uint32_t index_;
+  FieldReader fields_;
+  std::vector<std::string> labels_;  ///< `,"name":` for each field.
+  std::vector<bool> written_;        ///< Fields that took the place of a kept one.
+  std::string json_;
+};
+
+}  // namespace weir

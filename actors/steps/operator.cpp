@@ -1,0 +1,52 @@
+#include "actors/steps/operator.hpp"
+
+#include <algorithm>
+
+namespace weir {
+
+Events gather(const Batch& batch, std::span<const PortId> ports, std::vector<Event*>& merged) {
+  const auto has_events = [&](PortId port) { return !batch.ports[port].empty(); };
+  if (std::ranges::count_if(ports, has_events) == 1) {
+    return batch.ports[*std::ranges::find_if(ports, has_events)];
+  }
+  merged.clear();
+  for (const PortId port : ports) {
+    const auto& events = batch.ports[port];
+    const auto added = merged.insert(merged.end(), events.begin(), events.end());
+    // A batch's records lie in one array, so their addresses give their order.
+    std::ranges::inplace_merge(merged, added, {}, &Event::record);
+  }
+  return merged;
+}
+
+Rejection expression_failed(const Expression& expression, Value result, std::string_view wanted,
+                            Arena& arena) {
+  constexpr std::string_view reason = "expression-failed";
+  if (result.is(Kind::error)) {
+    return make_rejection(arena, reason, "{}: {}", expression.text(), result.text());
+  }
+  return make_rejection(arena, reason, "{}: expected {}, got this type: {}", expression.text(),
+                        wanted, result.type_name());
+}
+
+void StepOperator::process(Batch& batch) {
+  const Events events = gather(batch, ports_read_by(step_), merged_);
+  batch.ports[step_.ports.front()].reserve(events.size());
+  process(events, batch);
+
+  for (const PortId port : step_.ports) {
+    if (plan_.ports[port].fate != Fate::unrouted || batch.ports[port].empty()) continue;
+    const Rejection why = make_rejection(batch.arena, "unrouted", "no step reads {}.{}", step_.name,
+                                         plan_.ports[port].name);
+    for (const Event* event : batch.ports[port]) dead_letter(batch, *event, why);
+    batch.ports[port].clear();
+  }
+}
+
+void StepOperator::dead_letter(Batch& batch, const Event& event, const Rejection& why) const {
+  Event* letter = batch.arena.make(event);
+  letter->rejection = batch.arena.make(why);
+  batch.ports[step_.dead_letter].push_back(letter);
+}
+
+}  // namespace weir

@@ -1,0 +1,169 @@
+#include "actors/steps/sink.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "actors/steps/field_reader.hpp"
+#include "config/topic_name.hpp"
+#include "messages/headers.hpp"
+#include "messages/json_writer.hpp"
+#include "messages/number.hpp"
+
+namespace weir {
+namespace {
+
+/// A key's or header's bytes: a string as it is, null as null, anything else as JSON.
+std::string_view to_bytes(Value value, Arena& arena) {
+  if (value.is_null()) return {};
+  if (value.is(Kind::string)) return value.text().empty() ? "" : value.text();
+  std::string json;
+  static_cast<void>(append_json(json, value));  // Only strings and errors can fail.
+  return arena.copy(json);
+}
+
+}  // namespace
+
+bool allows(const SinkSpec& sink, const std::string& topic) {
+  return std::ranges::any_of(
+      sink.allow, [&](const auto& glob) { return fnmatch(glob.c_str(), topic.c_str(), 0) == 0; });
+}
+
+Sink::Sink(const JobPlan& plan, const Step& step, Topics& topics)
+    : StepOperator(plan, step), spec_(std::get<SinkSpec>(step.spec)), topics_(topics) {}
+
+void Sink::process(Events events, Batch& batch) {
+  for (Event* event : events) {
+    if (const Refusal refusal = write(*event, batch)) {
+      dead_letter(batch, *event, *refusal);
+    } else {
+      emit(batch, 0, event);
+    }
+  }
+}
+
+Sink::Refusal Sink::write(const Event& event, Batch& batch) {
+  const Destination found = destination(event, batch.arena);
+  if (const auto* refusal = std::get_if<Rejection>(&found)) return *refusal;
+  TargetOutputs& tray = *std::get<TargetOutputs*>(found);
+
+  const Record& record = *event.record;
+  Output output{record.key, event.value, record.headers, record.timestamp};
+  Refusal refusal = apply_options(event, output, batch);
+  if (refusal) return refusal;
+  refusal = tray.target->file.empty() ? fit_topic(*tray.target, output, batch)
+                                      : fit_line(event, output, batch.arena);
+  if (!refusal) outbox_.add(tray, output, batch);
+  return refusal;
+}
+
+Sink::Destination Sink::destination(const Event& event, Arena& arena) {
+  if (!spec_.topic_from) return fixed(spec_.topic);
+  const Value name = spec_.topic_from->evaluate(event, arena);
+  if (name.is(Kind::error)) return expression_failed(*spec_.topic_from, name, {}, arena);
+  const Destination named = named_by_event(name, arena);
+  if (std::holds_alternative<Rejection>(named) && !spec_.fallback.empty()) {
+    return fixed(spec_.fallback);
+  }
+  return named;
+}
+
+Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
+  if (name.is_null()) {
+    return make_rejection(arena, "topic-absent", "{} names no topic", spec_.topic_from->text());
+  }
+  if (!name.is(Kind::string)) {
+    return make_rejection(arena, "topic-illegal", "a topic name is a string, not this type: {}",
+                          name.type_name());
+  }
+  if (TargetOutputs* tray = outbox_.find(name.text())) return tray;
+
+  const std::string topic(name.text());
+  const auto refuse = [&](std::string_view reason, std::string_view why) {
+    return make_rejection(arena, reason, "topic {} {}", excerpt(topic), why);
+  };
+  if (!is_legal_topic_name(topic)) return refuse("topic-illegal", "is not a legal name");
+  if (topics_.is_input(topic)) return refuse("topic-is-input", "is an input of this job");
+  if (is_internal_topic(topic) || topic == plan().dead_letter_topic ||
+      topic == plan().changelog_topic) {
+    return refuse("topic-reserved", "belongs to Kafka or to weir");
+  }
+  if (!allows(spec_, topic)) return refuse("topic-not-allowed", "matches nothing in allow");
+  auto target = topics_.find(topic, spec_.create);
+  if (!target) return refuse("topic-missing", "does not exist");
+  return &outbox_.open(topic, std::move(target));
+}
+
+TargetOutputs* Sink::fixed(const std::string& topic) {
+  TargetOutputs& tray = outbox_.fixed();
+  if (!tray.target) {
+    tray.target = spec_.file.empty() ? topics_.require(topic)
+                                     : std::make_shared<Target>(Target{.file = spec_.file});
+  }
+  return &tray;
+}
+
+Sink::Refusal Sink::apply_options(const Event& event, Output& output, Batch& batch) {
+  Arena& arena = batch.arena;
+  if (spec_.key) {
+    const Value key = spec_.key->evaluate(event, arena);
+    if (key.is(Kind::error)) return expression_failed(*spec_.key, key, {}, arena);
+    output.key = to_bytes(key, arena);
+  }
+  if (!spec_.headers.empty()) {
+    headers_.clear();
+    for_each_header(output.headers, [&](std::string_view name, std::string_view value) {
+      if (std::ranges::find(spec_.headers, name, &NamedExpression::name) == spec_.headers.end()) {
+        append_header(headers_, name, value);
+      }
+    });
+    for (const auto& [name, expression] : spec_.headers) {
+      const Value value = expression.evaluate(event, arena);
+      if (value.is(Kind::error)) return expression_failed(expression, value, {}, arena);
+      append_header(headers_, name, to_bytes(value, arena));
+    }
+    output.headers = headers_;
+  }
+  if (spec_.stamp_now) output.timestamp = batch.now;
+  if (spec_.timestamp) {
+    const Value time = spec_.timestamp->evaluate(event, arena);
+    const auto millis = time.is_numeric() ? exact_integer(time) : std::nullopt;
+    if (!millis) return expression_failed(*spec_.timestamp, time, "epoch milliseconds", arena);
+    output.timestamp = *millis;
+  }
+  return std::nullopt;
+}
+
+Sink::Refusal Sink::fit_topic(const Target& target, Output& output, Batch& batch) {
+  const Millis stamp = output.timestamp;
+  // librdkafka reads 0 as "now", so the epoch itself cannot be carried either.
+  if (stamp <= 0 || batch.now - stamp > target.max_age || stamp - batch.now > target.max_lead) {
+    output.timestamp = batch.now;
+    if (stamp != no_timestamp) {
+      headers_ = std::string(output.headers);
+      append_header(headers_, "weir.timestamp", fmt::to_string(stamp));
+      output.headers = headers_;
+    }
+  }
+  if (target.needs_key && is_null(output.key)) {
+    return make_rejection(batch.arena, "key-required",
+                          "topic {} is compacted, and the record has no key", target.topic);
+  }
+  if (wire_size(output) > target.max_bytes) {
+    return make_rejection(batch.arena, "too-large", "the record has {} bytes; topic {} takes {}",
+                          wire_size(output), target.topic, target.max_bytes);
+  }
+  return std::nullopt;
+}
+
+Sink::Refusal Sink::fit_line(const Event& event, Output& output, Arena& arena) const {
+  output = {.value = is_null(output.value) ? "null" : output.value};
+  if (output.value.find('\n') == std::string_view::npos) return std::nullopt;
+  if (!holds_json(plan(), event)) {
+    return Rejection{"unwritable", "a raw value with a line break cannot be a line of a file"};
+  }
+  output.value = to_bytes(Value::object(without_bom(output.value)), arena);
+  return std::nullopt;
+}
+
+}  // namespace weir

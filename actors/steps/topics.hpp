@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "messages/cut.hpp"
+#include "messages/failure.hpp"
+
+namespace weir {
+
+inline Failure missing_topic(const std::string& name) {
+  return {Remedy::halt, "topic {} does not exist; create it, or pass --create-topics", name};
+}
+
+/// Where sinks find their targets. Any thread may ask.
+class Topics {
+ public:
+  virtual ~Topics() = default;
+
+  /// Null if the topic does not exist. `name` is a legal topic name.
+  virtual std::shared_ptr<const Target> find(const std::string& name, bool create) = 0;
+
+  /// For a topic that the config names: the job cannot run without it.
+  std::shared_ptr<const Target> require(const std::string& name) {
+    if (auto target = find(name, false)) return target;
+    throw missing_topic(name);
+  }
+
+  /// Whether writing to the topic would feed the job its own output.
+  virtual bool is_input(const std::string& name) const = 0;
+};
+
+}  // namespace weir

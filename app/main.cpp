@@ -1,0 +1,99 @@
+#include <csignal>
+
+#include <CLI/CLI.hpp>
+
+#include "actors/log.hpp"
+#include "app/check_command.hpp"
+#include "app/exit_code.hpp"
+#include "app/run_command.hpp"
+#include "config/load.hpp"
+
+// The whole command line is declared here, since CLI11 is slow to compile.
+
+namespace weir {
+namespace {
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                      ConfigArguments& config) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  command.add_option("CONFIG", config.file, "A YAML or INI file")->required();
+  command.add_option("--set", config.overrides, "Override a key of the config")
+      ->type_name("a.b.c=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--job", config.jobs, "Take this job only; repeat for more")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  return command;
+}
+
+void add_run(CLI::App& app, RunArguments& arguments) {
+  CLI::App& run = add_command(app, "run", "Run a node with every enabled job", arguments.config);
+  run.add_option("--state-dir", arguments.state_dir, "Where state lives (default ./weir-state)")
+      ->type_name("DIR");
+  run.add_flag("--until-end", arguments.kafka.until_end,
+               "Stop once the input, as it stands now, is committed");
+  run.add_flag("--create-topics", arguments.kafka.create_topics,
+               "Create missing source and fixed sink topics");
+  auto* input = run.add_option("--input", arguments.inputs,
+                               "Use no broker: feed a source from a file (- is standard input, "
+                               "gzip works); repeat for more")
+                    ->type_name("STEP=FILE")
+                    ->allow_extra_args(false);
+  auto* output = run.add_option("--output-dir", arguments.output_dir,
+                                "With --input: topic t is appended to DIR/t.jsonl")
+                     ->type_name("DIR");
+  input->needs(output);
+  output->needs(input);
+  run.add_option("--summary", arguments.summary,
+                 "Write the ledger as JSON at exit (- is standard output)")
+      ->type_name("FILE");
+  run.callback([&] { run_command(arguments); });
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Deduplicates and routes Kafka streams, exactly once.", "weir");
+  app.set_version_flag("--version", "weir " WEIR_VERSION);
+  app.require_subcommand(1);
+  app.fallthrough();
+
+  LogLevel log_level = LogLevel::info;
+  const std::map<std::string, LogLevel> levels{{"debug", LogLevel::debug},
+                                               {"info", LogLevel::info},
+                                               {"warning", LogLevel::warning},
+                                               {"error", LogLevel::error}};
+  app.add_option("--log-level", log_level, "debug, info (default), warning or error")
+      ->transform(CLI::CheckedTransformer(levels, CLI::ignore_case).description(""))
+      ->type_name("LEVEL");
+  app.parse_complete_callback([&] { start_logging(log_level); });
+
+  RunArguments run;
+  add_run(app, run);
+  ConfigArguments check;
+  add_command(app, "check", "Report every mistake in a config", check).callback([&] {
+    check_command(check);
+  });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_bad_usage;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace weir
+
+int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return weir::dispatch(argc, argv);
+  } catch (const weir::ConfigError& mistakes) {
+    std::fprintf(stderr, "%s\n", mistakes.what());
+    return weir::exit_bad_usage;
+  } catch (const weir::Failure& failure) {
+    return weir::report_failure(failure);
+  } catch (const std::exception& error) {
+    return weir::report_failure({weir::Remedy::halt, "{}", error.what()});
+  }
+}

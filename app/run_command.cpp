@@ -1,0 +1,78 @@
+#include "app/run_command.hpp"
+
+#include <malloc.h>
+#include <sched.h>
+
+#include "actors/log.hpp"
+#include "actors/node.hpp"
+#include "actors/on_files/descriptor.hpp"
+#include "actors/on_files/file_run.hpp"
+#include "app/exit_code.hpp"
+#include "app/file_arguments.hpp"
+#include "app/report.hpp"
+#include "app/stop_signals.hpp"
+
+namespace weir {
+namespace {
+
+constexpr std::string_view clear_line = "\r\033[K";
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  return static_cast<unsigned>(CPU_COUNT(&cores));
+}
+
+/// Batches come and go by the megabyte. Left alone, glibc hands each back to the kernel, and the
+/// page faults of the next cost more than its events.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
+}
+
+}  // namespace
+
+void run_command(const RunArguments& arguments) {
+  block_stop_signals();
+  keep_freed_memory();
+  Plan plan = load(arguments.config);
+  if (!arguments.state_dir.empty()) plan.node.state_dir = arguments.state_dir;
+  auto inputs = inputs_by_job(plan, arguments.inputs);
+  std::optional<Descriptor> summary;  // Opened now, so that a bad path costs no run.
+  if (!arguments.summary.empty()) {
+    summary.emplace(arguments.summary == "-" ? "/dev/stdout" : arguments.summary,
+                    O_WRONLY | O_CREAT | O_TRUNC);
+  }
+
+  const unsigned threads = plan.node.threads.value_or(usable_cores());
+  Jobs jobs;
+  std::vector<std::shared_ptr<Membership>> memberships;
+  for (const JobPlan& job_plan : plan.jobs) {
+    Job& job =
+        jobs.emplace_back(job_plan, plan.node.memory / plan.jobs.size(), threads, wall_clock);
+    memberships.push_back(
+        arguments.inputs.empty()
+            ? join_on_kafka(job, plan, arguments.kafka)
+            : start_on_files(job, plan, {inputs[job_plan.name], arguments.output_dir}));
+  }
+
+  Node node(threads);
+  for (size_t job = 0; job < jobs.size(); ++job) node.start(jobs[job], std::move(memberships[job]));
+  const StopSignals signals([&] {
+    log_info({}, "stopping");
+    node.stop();
+  });
+  const bool on_terminal = isatty(STDERR_FILENO) == 1;
+  const auto failure = node.wait([&] {
+    // The cursor goes back to the start, so that a log line overwrites this one.
+    if (on_terminal) fmt::print(stderr, "{}{}\r", clear_line, progress_line(jobs));
+  });
+
+  if (on_terminal) fmt::print(stderr, "{}", clear_line);
+  if (summary) summary->write(summary_json(jobs));
+  if (failure) std::_Exit(report_failure(*failure));
+  fmt::print(stderr, "{}", ledger_table(jobs));
+}
+
+}  // namespace weir
