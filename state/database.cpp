@@ -95,6 +95,12 @@ void Database::open() {
   db_.reset(db);
 }
 
+/// LevelDB's manifest lists every table since the database was opened, so only closing it now and
+/// then keeps that file small.
+void Database::close() {
+  discard([] {});
+}
+
 template <class Action>
 void Database::use(IfAbsent if_absent, Action action) {
   Status status;
@@ -110,8 +116,7 @@ void Database::use(IfAbsent if_absent, Action action) {
   }
   if (status.ok()) return;
   // A failed write may leave half a record in the log, and nothing must be appended to that.
-  const std::unique_lock exclusive(mutex_);
-  db_.reset();
+  close();
   fail(path_, status);
 }
 
@@ -158,6 +163,11 @@ void Database::write(std::span<const Write> writes) {
   leveldb::WriteOptions options;
   options.sync = options_.sync;
   use(IfAbsent::create, [&](leveldb::DB& db) { return db.Write(options, &batch); });
+  constexpr size_t tables_per_manifest = 1000;
+  written_ += batch.ApproximateSize();
+  if (written_ < tables_per_manifest * write_buffer()) return;
+  written_ = 0;
+  close();
 }
 
 void Database::write_in_pieces(std::span<const Write> writes) {
@@ -183,6 +193,7 @@ void Database::trim_below(std::string_view bound) {
     at.reset();  // It would keep the old files alive.
     return delete_and_compact(db, deletes, "", slice(bound));
   });
+  close();
 }
 
 void Database::compact(std::string_view from, std::string_view to) {
@@ -191,6 +202,7 @@ void Database::compact(std::string_view from, std::string_view to) {
     leveldb::WriteBatch deletes;
     return delete_and_compact(db, deletes, slice(from), slice(to));
   });
+  close();
 }
 
 void Database::discard(const std::function<void()>& remove_files) {

@@ -16,8 +16,8 @@ class DB;
 namespace weir {
 
 /// One LevelDB. It is opened at its first use and created by its first write; until then it reads
-/// as empty. Any thread may call. Every read verifies checksums, and every failure throws
-/// StateError or StateDamaged.
+/// as empty. One thread writes, and any may read. Every read verifies checksums, and every failure
+/// throws StateError or StateDamaged.
 class Database {
  public:
   struct Options {
@@ -64,6 +64,7 @@ class Database {
   template <class Action>
   void use(IfAbsent if_absent, Action action);
   void open();
+  void close();
   size_t write_buffer() const;
 
   std::filesystem::path path_;
@@ -71,6 +72,7 @@ class Database {
   std::shared_mutex mutex_;  ///< Shared to use `db_`, exclusive to open or close it.
   std::unique_ptr<leveldb::DB> db_;
   bool retired_ = false;
+  size_t written_ = 0;
 };
 
 }  // namespace weir

@@ -73,7 +73,7 @@ Generation::Probe Generation::probe_chunk(Fingerprint key, const Home& home,
   for (uint32_t step = 0; step < IndexChunk::width; ++step) {
     const uint32_t number = home.bucket_after(step);
     const Bucket& bucket = tags.buckets[number];
-    if (bucket.count(home.tag) > 0) follow_tags(key, home, number, bucket, best);
+    if (bucket.holds(home.tag)) follow_tags(key, home, number, bucket, best);
     if (bucket.full()) continue;
     if (!best.found && !info_.sealed) best.slot = number * Bucket::width + bucket.used();
     break;

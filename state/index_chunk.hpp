@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "messages/key.hpp"
@@ -15,16 +16,30 @@ namespace weir {
 struct alignas(64) Bucket {
   static constexpr uint32_t width = 32;
 
-  /// Has no early exit, so that it compiles to a few vector instructions.
-  uint32_t count(uint16_t tag) const {
-    uint16_t matches = 0;
-    for (const uint16_t slot : slots) matches += slot == tag ? 1 : 0;
-    return matches;
+  bool holds(uint16_t tag) const {
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(matches(tag));
+    return (halves[0] | halves[1]) != 0;
   }
-  uint32_t used() const { return width - count(0); }
+
+  uint32_t used() const {
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(matches(0));
+    // The product's top lane is the sum of all four.
+    return width - static_cast<uint32_t>(((halves[0] + halves[1]) * 0x0001000100010001) >> 48);
+  }
+
   bool full() const { return slots.back() != 0; }
 
   std::array<uint16_t, width> slots;
+
+ private:
+  using Lanes = int16_t __attribute__((vector_size(16)));
+
+  /// How many slots of each lane hold `tag`. Plain loops are not reliably vectorised.
+  Lanes matches(uint16_t tag) const {
+    const auto rows = std::bit_cast<std::array<Lanes, 4>>(slots);
+    const auto wanted = static_cast<int16_t>(tag);
+    return -((rows[0] == wanted) + (rows[1] == wanted) + (rows[2] == wanted) + (rows[3] == wanted));
+  }
 };
 
 /// The unit of storage. A full bucket overflows into the next one of its chunk, so a lookup needs

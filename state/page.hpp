@@ -59,6 +59,9 @@ class Page {
 
   /// The index of the key's last entry.
   std::optional<uint32_t> find(Fingerprint key) const {
+    // A page is seldom in the CPU's cache, and this makes its misses overlap.
+    constexpr uint32_t per_line = 64 / sizeof(uint64_t);
+    for (uint32_t index = 0; index < capacity; index += per_line) __builtin_prefetch(&low_[index]);
     for (uint32_t index = size_; index-- > 0;) {
       if (low_[index] == key.low && high_[index] == key.high) return index;
     }

@@ -1,0 +1,4 @@
+weir_test(state_tests
+  SOURCES changelog_test.cpp local_state_test.cpp seen_keys_test.cpp
+  LIBRARIES weir_state
+)
