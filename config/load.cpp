@@ -44,13 +44,11 @@ std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& di
   if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos) {
     return refuse("this is not UTF-8 text; save it as UTF-8");
   }
-  if (bytes.starts_with(byte_order_mark)) bytes.erase(0, byte_order_mark.size());
 
+  const std::string text = with_line_feeds(without_bom(bytes));
   const std::string extension = lower_case(file.extension().string());
-  if (extension == ".ini") return read_ini(with_line_feeds(bytes), diagnostics);
-  if (extension == ".yaml" || extension == ".yml") {
-    return read_yaml(with_line_feeds(bytes), diagnostics);
-  }
+  if (extension == ".ini") return read_ini(text, diagnostics);
+  if (extension == ".yaml" || extension == ".yml") return read_yaml(text, diagnostics);
   return refuse("a config's name must end in .yaml, .yml or .ini");
 }
 

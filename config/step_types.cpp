@@ -27,11 +27,15 @@ StepSpec read_source(StepReader& step) {
   source.format = step.options["format"]
                       .choice<Format>({{"json", Format::json}, {"raw", Format::raw}})
                       .value_or(source.format);
-  source.tombstones = step.options["tombstones"]
-                          .choice<Tombstones>({{"dead-letter", Tombstones::dead_letter},
-                                               {"drop", Tombstones::drop},
-                                               {"forward", Tombstones::forward}})
-                          .value_or(source.tombstones);
+  const Option tombstones = step.options["tombstones"];
+  if (tombstones) {
+    // A faulty value counts as drop, so that a step which reads `dropped` is not blamed too.
+    source.tombstones = tombstones
+                            .choice<Tombstones>({{"dead-letter", Tombstones::dead_letter},
+                                                 {"drop", Tombstones::drop},
+                                                 {"forward", Tombstones::forward}})
+                            .value_or(Tombstones::drop);
+  }
   const Option fields = step.options["fields"];
   if (source.format == Format::json) {
     source.fields = read_declared_fields(fields, step);

@@ -35,7 +35,12 @@ class TreeBuilder : public YAML::EventHandler {
 
   std::optional<Tree> root;
 
-  void OnDocumentStart(const Mark&) override {}
+  void OnDocumentStart(const Mark& mark) override {
+    // At a stray comma the parser would start empty documents for ever.
+    if (std::exchange(document_start_, mark.pos) == mark.pos) {
+      throw YAML::ParserException(mark, "unexpected character");
+    }
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const Mark& mark, anchor_t anchor) override { OnScalar(mark, "?", anchor, ""); }
@@ -160,6 +165,7 @@ class TreeBuilder : public YAML::EventHandler {
   Diagnostics& diagnostics_;
   std::vector<Open> open_;
   std::map<anchor_t, Tree> anchors_;
+  int document_start_ = -1;
   size_t values_ = 0;
   size_t bytes_ = 0;
 };
@@ -170,7 +176,6 @@ std::optional<Tree> read_yaml(const std::string& text, Diagnostics& diagnostics)
   std::istringstream stream(text);
   TreeBuilder builder(text, diagnostics);
   try {
-    // The limit on values also ends this loop at a stray comma, which the parser never passes.
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
     }
     return std::move(builder.root).value_or(Tree{});
