@@ -40,7 +40,7 @@ class ClickFiles : public FileJobTest {
     uintmax_t bytes = 0;
     std::error_code not_there_yet;
     for (const auto& file : fs::directory_iterator(output_, not_there_yet)) {
-      bytes += file.file_size();
+      if (file.path().extension() == ".jsonl") bytes += file.file_size();
     }
     return bytes;
   }
