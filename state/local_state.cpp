@@ -53,7 +53,7 @@ std::map<std::string_view, Writes> paged_writes(const StateChanges& changes, boo
 
 LocalState::LocalState(fs::path dir, Options options)
     : options_(options),
-      directory_(std::move(dir)),
+      directory_(std::move(dir), options.sync),
       head_(std::make_shared<Database>(directory_.head(),
                                        Database::Options{options.sync, head_memory(options)})) {
   try {
@@ -76,7 +76,7 @@ LocalState::~LocalState() {
 
 void LocalState::open() {
   if (!directory_.holds_store()) return wipe_all();
-  directory_.begin_writes(options_.sync);
+  directory_.begin_writes();
   if (!head_->exists()) throw StateDamaged(directory_.path(), "its head database is missing");
   std::set<fs::path> owned;
   for (const ShardId shard : shards()) {
@@ -232,7 +232,7 @@ void LocalState::wipe_all() {
     }
   }
   directory_.remove(directory_.pages());
-  directory_.begin_writes(options_.sync);
+  directory_.begin_writes();
   head_->write({});
   directory_.stamp();
 }

@@ -1,7 +1,7 @@
 #include "state/seen_keys.hpp"
 
 #include <algorithm>
-#include <span>
+#include <ranges>
 
 #include "state/local_state.hpp"
 
@@ -58,15 +58,15 @@ void SeenKeys::prefetch(Fingerprint key) const {
 }
 
 std::optional<SeenKeys::Sighting> SeenKeys::find(Fingerprint key) {
-  for (auto at = generations_.rbegin(); at != generations_.rend(); ++at) {
-    const Generation::Probe probe = at->probe(key);
-    if (!at->info().sealed) {
+  for (Generation& generation : std::views::reverse(generations_)) {
+    const Generation::Probe probe = generation.probe(key);
+    if (!generation.info().sealed) {
       probed_key_ = key;
       probe_ = probe;
     }
     if (!probe.found) continue;
     if (!probe.time) break;
-    return Sighting{*probe.time, at->entry_id(probe.page, probe.index)};
+    return Sighting{*probe.time, generation.entry_id(probe.page, probe.index)};
   }
   return std::nullopt;
 }
@@ -171,13 +171,13 @@ void SeenKeys::fit_indexes(size_t reserved) {
   std::vector<std::pair<Generation*, Part>> wanted;
   bool all_tags_fit = true;
   for (const Part table : {Part::tags, Part::locators}) {
-    for (auto at = generations_.rbegin(); at != generations_.rend(); ++at) {
-      if (!at->index_is_stored()) continue;
-      if (used + at->table_bytes() <= budget_ && (table == Part::tags || all_tags_fit)) {
-        used += at->table_bytes();
-        wanted.emplace_back(&*at, table);
+    for (Generation& generation : std::views::reverse(generations_)) {
+      if (!generation.index_is_stored()) continue;
+      if (used + generation.table_bytes() <= budget_ && (table == Part::tags || all_tags_fit)) {
+        used += generation.table_bytes();
+        wanted.emplace_back(&generation, table);
       } else {
-        at->hold(table, false);
+        generation.hold(table, false);
         if (table == Part::tags) all_tags_fit = false;
       }
     }

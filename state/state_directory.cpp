@@ -78,7 +78,7 @@ std::string boot_id() {
 
 }  // namespace
 
-StateDirectory::StateDirectory(fs::path path) : path_(std::move(path)) {
+StateDirectory::StateDirectory(fs::path path, bool sync) : path_(std::move(path)), sync_(sync) {
   make_directories(path_, true);
   const fs::path lock_file = path_ / "lock";
   lock_ = ::open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644);
@@ -126,8 +126,8 @@ void StateDirectory::unstamp() {
   sync_path(path_);
 }
 
-void StateDirectory::begin_writes(bool sync) {
-  if (sync) return end_writes();
+void StateDirectory::begin_writes() {
+  if (sync_) return end_writes();
   write_line_durably(path_ / unsynced_file, boot_id());
 }
 
@@ -142,7 +142,7 @@ void StateDirectory::remove(const fs::path& directory) {
   if (!file_exists(directory)) return;
   empty_trash();
   rename_path(directory, path_ / trash_directory);
-  sync_path(directory.parent_path());
+  if (sync_) sync_path(directory.parent_path());
   empty_trash();
 }
 

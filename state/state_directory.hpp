@@ -13,7 +13,7 @@ namespace weir {
 class StateDirectory {
  public:
   /// Creates the directory if need be, and holds its lock for this object's life.
-  explicit StateDirectory(std::filesystem::path path);
+  StateDirectory(std::filesystem::path path, bool sync);
   StateDirectory(const StateDirectory&) = delete;
   StateDirectory& operator=(const StateDirectory&) = delete;
   ~StateDirectory();
@@ -33,7 +33,7 @@ class StateDirectory {
   void unstamp();
 
   /// Call before the first write, with every database closed.
-  void begin_writes(bool sync);
+  void begin_writes();
   /// Makes all writes durable. Call with every database closed.
   void end_writes();
 
@@ -44,6 +44,7 @@ class StateDirectory {
 
  private:
   std::filesystem::path path_;
+  bool sync_;
   int lock_ = -1;
 };
 
