@@ -92,9 +92,8 @@ class IniReader {
   std::optional<Tree> read(std::string_view text) {
     bool sound = true;
     for (Location where{1}; !text.empty(); ++where.line) {
-      const auto line = trim(take_while(text, [](char c) { return c != '\n'; }));
-      if (!text.empty()) text.remove_prefix(1);
-      if (line.empty() || line.starts_with(';') || line.starts_with('#')) continue;
+      const auto line = take_line(text);
+      if (line.empty() || is_comment(line)) continue;
       if (++values_ > max_values) {
         diagnostics_.add(where, fmt::format("the file holds more than {} values", max_values));
         return std::nullopt;

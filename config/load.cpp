@@ -29,6 +29,18 @@ std::string with_line_feeds(std::string_view text) {
   return result;
 }
 
+/// Text pasted from a web page has these. They look like spaces, but become part of a value.
+bool report_no_break_spaces(std::string_view text, Diagnostics& diagnostics) {
+  bool found = false;
+  for (Location where{1}; !text.empty(); ++where.line) {
+    const auto line = take_line(text);
+    if (is_comment(line) || line.find("\u00a0") == std::string_view::npos) continue;
+    diagnostics.add(where, "this line holds a no-break space (U+00A0); type a plain space");
+    found = true;
+  }
+  return found;
+}
+
 std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& diagnostics) {
   const auto refuse = [&](std::string_view message) {
     diagnostics.add({}, message);
@@ -46,6 +58,7 @@ std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& di
   }
 
   const std::string text = with_line_feeds(without_bom(bytes));
+  if (report_no_break_spaces(text, diagnostics)) return std::nullopt;
   const std::string extension = lower_case(file.extension().string());
   if (extension == ".ini") return read_ini(text, diagnostics);
   if (extension == ".yaml" || extension == ".yml") return read_yaml(text, diagnostics);

@@ -27,8 +27,11 @@ Option Option::part(const Tree& tree, std::string_view text) const {
 }
 
 void Option::fail(std::string_view message) const {
-  diagnostics_->add(tree_->where, name_.empty() ? std::string(message)
-                                                : fmt::format("{:.80}: {}", name_, message));
+  std::string line = name_.empty() ? "" : fmt::format("{:.80}: ", name_);
+  line += message;
+  const auto holds = [&](std::string_view mark) { return text_.find(mark) != std::string::npos; };
+  if (holds(" ;") || holds(" #")) line += " (a comment takes a whole line)";
+  diagnostics_->add(tree_->where, line);
 }
 
 void Option::check_name() const {
@@ -118,7 +121,7 @@ std::vector<Option> Option::items() const {
     if (items.empty()) fail("needs at least one item");
   }
   if (has_shape(Shape::text)) {
-    auto list = trim(text_);
+    auto list = unquote(trim(text_));
     if (list.starts_with('[') && find_outside(list.substr(1), ']') == list.size() - 2) {
       list = list.substr(1, list.size() - 2);
     }

@@ -246,7 +246,11 @@ Names read_globs(const Option& option, StepReader& step) {
 StepSpec read_sink(StepReader& step) {
   SinkSpec sink;
   const Option topic_from = read_destination(sink, "topic-from", step);
-  sink.topic_from = step.expression(topic_from);
+  if (const auto syntax = StepReader::parse(topic_from)) {
+    if (syntax->is_literal())
+      topic_from.fail(R"(is a constant; remove its quotes, or use "topic")");
+    sink.topic_from = step.compile(*syntax, topic_from);
+  }
   if (topic_from && !step.options["topic"]) step.options.required("allow");
   for (const auto* key : {"allow", "fallback", "create"}) {
     const Option option = step.options[key];

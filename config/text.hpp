@@ -53,4 +53,15 @@ std::string_view take_while(std::string_view& text, Test test) {
   return taken;
 }
 
+/// Removes the first line and returns it trimmed.
+inline std::string_view take_line(std::string_view& text) {
+  const auto line = take_while(text, [](char c) { return c != '\n'; });
+  if (!text.empty()) text.remove_prefix(1);
+  return trim(line);
+}
+
+inline bool is_comment(std::string_view line) {
+  return line.starts_with(';') || line.starts_with('#');
+}
+
 }  // namespace weir::config

@@ -21,7 +21,6 @@ std::string_view hint(std::string_view ahead) {
   if (ahead.starts_with('=')) return "; compare with ==";
   if (ahead.starts_with('&')) return "; write &&";
   if (ahead.starts_with('|')) return "; write ||";
-  if (ahead.starts_with(';') || ahead.starts_with('#')) return "; a comment takes a whole line";
   if (ahead.starts_with("\u201c") || ahead.starts_with("\u2018")) return "; use straight quotes";
   if (ahead.starts_with('@') || ahead.starts_with('$') || (ahead.front() & 0x80) != 0) {
     return R"(; write event["name"] for a field with such a name)";

@@ -97,6 +97,8 @@ TEST(Mistakes, InIni) {
        {job + "s.topic.x = b", R"(a.ini:7: "topic" already has a value)"},
        {job + "s.format: raw", "a.ini:7: expected [section], key = value"},
        {job + "[node\nthreads = 1", "a.ini:7: a section's line must end with ]"},
+       {job + "s.format = raw ; bytes", "a comment takes a whole line"},
+       {job + "s.format =\u00a0raw", "a.ini:7: this line holds a no-break space"},
        {job + "s..format = raw", "a.ini:7: a name is empty"},
        {job + "\r\n[Node]\r\nthreads=1", R"(a.ini:8: unknown key "Node"; did you mean "node"?)"}});
 }
@@ -161,6 +163,7 @@ TEST(Mistakes, InSourcesAndSinks) {
     return job_with({source_step, "z: {type: sink, input: s, " + options + "}"});
   };
   expect_one_each("a.yaml", {{sink("key: k"), R"(needs "topic" or "topic-from")"},
+                             {sink(R"(topic-from: '"t"', allow: t)"), "is a constant"},
                              {sink("topic-from: t"), R"(needs "allow")"},
                              {sink("topic_from: t, allow: a"), R"(did you mean "topic-from"?)"},
                              {sink("topic-from: t, allow: ^a.+"), "can match no topic"},
@@ -178,7 +181,7 @@ TEST(Mistakes, InSteps) {
        {"x: {type: split, input: s}", R"(needs "routes")"},
        {"x: {type: split, input: s, routes: {out: a}}", "a route cannot be named"},
        {"x: {type: dedup, input: s, key: k}", R"(needs "ttl")"},
-       {R"(x: {type: dedup, input: s, key: '"k"', ttl: 1s})", "every event the same key"},
+       {R"(x: {type: dedup, input: s, key: ['"k"'], ttl: 1s})", "every event the same key"},
        {"x: {type: dedup, input: s, key: k, ttl: 1s, clock: event}", R"(expected "processing")"},
        {"x: {type: map, input: s}", R"(needs "fields" or "meta")"},
        {"x: {type: map, input: s, fields: [a.id, b.id]}", R"(two fields would be named "id")"},

@@ -225,7 +225,8 @@ TEST(Plan, ReadsUnits) {
 }
 
 TEST(Plan, ListsSplitOutsideBracketsAndQuotes) {
-  for (const std::string list : {"min(a, b), c['d,e']", "[min(a, b), c['d,e'],]"}) {
+  for (const std::string list :
+       {"min(a, b), c['d,e']", "[min(a, b), c['d,e'],]", "\"min(a, b), c['d,e']\""}) {
     const auto key = spec<DedupSpec>(click_job({"first-seen.key=" + list}), "first-seen").key;
     ASSERT_EQ(key.size(), 2);
     EXPECT_EQ(key[1].text(), R"(c["d,e"])");
