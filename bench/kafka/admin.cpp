@@ -9,13 +9,17 @@
 namespace weir::bench {
 namespace {
 
+constexpr int brokers_choice = -1;
+
 /// Waits for the reply to a request about one topic.
-void check_reply(const Queue& replies, auto topics_of_reply, const std::string& action) {
+template <class ErrorOf = decltype(&rd_kafka_topic_result_error)>
+void check_reply(const Queue& replies, auto topics_of_reply, const std::string& action,
+                 ErrorOf error_of = rd_kafka_topic_result_error) {
   const Owned<rd_kafka_event_t, rd_kafka_event_destroy> reply(
       rd_kafka_queue_poll(replies.get(), request_timeout_ms));
   check(reply ? rd_kafka_event_error(reply.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT, action);
   size_t count = 0;
-  check(rd_kafka_topic_result_error(*topics_of_reply(reply.get(), &count)), action);
+  check(error_of(*topics_of_reply(reply.get(), &count)), action);
 }
 
 rd_kafka_resp_err_t query_high_watermark(const Client& client, const std::string& topic,
@@ -35,7 +39,7 @@ Admin::Admin(const std::string& brokers)
 
 void Admin::create_topic(const std::string& topic, int partitions, const Settings& configs) {
   const Owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> request(
-      rd_kafka_NewTopic_new(topic.c_str(), partitions, 1, nullptr, 0));
+      rd_kafka_NewTopic_new(topic.c_str(), partitions, brokers_choice, nullptr, 0));
   if (!request) throw std::runtime_error("bad partition count for " + topic);
   for (const auto& [name, value] : configs) {
     check(rd_kafka_NewTopic_set_config(request.get(), name.c_str(), value.c_str()), "set " + name);
@@ -54,6 +58,19 @@ void Admin::grow_topic(const std::string& topic, int partitions) {
   rd_kafka_CreatePartitions(uncommitted_.get(), &requests, 1, nullptr, replies_.get());
   check_reply(replies_, rd_kafka_CreatePartitions_result_topics, "add partitions to " + topic);
   await_partitions(topic, partitions);
+}
+
+void Admin::configure_topic(const std::string& topic, const Settings& configs) {
+  const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> request(
+      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+  for (const auto& [name, value] : configs) {
+    check(rd_kafka_ConfigResource_set_config(request.get(), name.c_str(), value.c_str()),
+          "set " + name);
+  }
+  auto* requests = request.get();
+  rd_kafka_AlterConfigs(uncommitted_.get(), &requests, 1, nullptr, replies_.get());
+  check_reply(replies_, rd_kafka_AlterConfigs_result_resources, "configure " + topic,
+              rd_kafka_ConfigResource_error);
 }
 
 void Admin::delete_topic(const std::string& topic) {
@@ -81,6 +98,15 @@ Offsets Admin::end_offsets(const std::string& topic) {
   return high_watermarks(uncommitted_, topic);
 }
 
+bool Admin::is_empty(const std::string& topic, int partition) {
+  int64_t low = 0;
+  int64_t high = 0;
+  check(rd_kafka_query_watermark_offsets(uncommitted_.get(), topic.c_str(), partition, &low, &high,
+                                         request_timeout_ms),
+        "find the ends of " + topic);
+  return low == high;
+}
+
 bool Admin::has_open_transaction(const std::string& topic) {
   // In this order, so that a transaction that comes and goes in between does not count.
   const Offsets ends = end_offsets(topic);
@@ -88,11 +114,21 @@ bool Admin::has_open_transaction(const std::string& topic) {
 }
 
 int Admin::member_count(const std::string& group) {
+  return describe(group).members;
+}
+
+bool Admin::is_stable(const std::string& group, int members) {
+  const Group found = describe(group);
+  return found.state == "Stable" && found.members == members;
+}
+
+Admin::Group Admin::describe(const std::string& group) {
   const rd_kafka_group_list* list = nullptr;
   check(rd_kafka_list_groups(uncommitted_.get(), group.c_str(), &list, request_timeout_ms),
         "describe " + group);
   const Owned<const rd_kafka_group_list, rd_kafka_group_list_destroy> owned(list);
-  return list->group_cnt == 0 ? 0 : list->groups[0].member_cnt;
+  if (list->group_cnt == 0) return {};
+  return {list->groups[0].state, list->groups[0].member_cnt};
 }
 
 Offsets Admin::group_offsets(const std::string& group, const std::string& topic,

@@ -22,6 +22,7 @@ Config make_config(const std::string& brokers, const Settings& settings) {
   Settings all = settings;
   all.insert({{"bootstrap.servers", brokers},
               {"allow.auto.create.topics", "false"},
+              {"reconnect.backoff.max.ms", "500"},
               {"socket.nagle.disable", "true"},
               {"log_level", "3"}});
   Config config(rd_kafka_conf_new());

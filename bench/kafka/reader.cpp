@@ -17,10 +17,10 @@ Bytes to_bytes(const void* data, size_t size) {
 
 }  // namespace
 
-Reader::Reader(const std::string& brokers, std::string topic, Offsets ends)
+Reader::Reader(const std::string& brokers, std::string topic, Offsets ends, Offsets starts)
     : topic_(std::move(topic)),
       ends_(std::move(ends)),
-      positions_(ends_.size()),
+      positions_(std::move(starts)),
       client_(make_client(RD_KAFKA_CONSUMER,
                           make_config(brokers, {{"group.id", "reader"},
                                                 {"enable.auto.commit", "false"},
@@ -32,8 +32,10 @@ Reader::Reader(const std::string& brokers, std::string topic, Offsets ends)
                                                 {"fetch.wait.max.ms", "10"}}))),
       handle_(open_topic(client_, topic_)),
       queue_(rd_kafka_queue_get_consumer(client_.get())) {
-  const Offsets beginnings(ends_.size(), RD_KAFKA_OFFSET_BEGINNING);
-  check(rd_kafka_assign(client_.get(), make_partition_list(topic_, beginnings).get()),
+  Offsets firsts = positions_;
+  firsts.resize(ends_.size(), RD_KAFKA_OFFSET_BEGINNING);
+  positions_.resize(ends_.size());
+  check(rd_kafka_assign(client_.get(), make_partition_list(topic_, firsts).get()),
         "read " + topic_);
 }
 

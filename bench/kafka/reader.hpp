@@ -11,14 +11,14 @@
 
 namespace weir::bench {
 
-/// Reads a topic's committed records from its beginning to at least the given ends.
+/// Reads a topic's committed records up to at least the given ends.
 /// It waits for transactions that are open before those.
 class Reader {
  public:
   using Message = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
 
-  /// `ends` are the topic's Admin::end_offsets.
-  Reader(const std::string& brokers, std::string topic, Offsets ends);
+  /// `ends` are the topic's Admin::end_offsets. With no `starts`, it reads from the beginning.
+  Reader(const std::string& brokers, std::string topic, Offsets ends, Offsets starts = {});
 
   bool at_end() const;
   /// The next records, perhaps none. They last until the next call.

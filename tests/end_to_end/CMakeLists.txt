@@ -13,3 +13,8 @@ weir_test(click_job_test
   LIBRARIES weir_test_support
   PROPERTIES RESOURCE_LOCK click-topics
 )
+
+weir_test(cluster_test
+  SOURCES cluster_nodes_test.cpp job_change_test.cpp
+  LIBRARIES weir_test_support
+)

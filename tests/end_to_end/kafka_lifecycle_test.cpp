@@ -20,16 +20,6 @@ class KafkaLifecycle : public KafkaJobTest {
     define_job(dedup_steps);
     create_topics();
   }
-
-  /// Sends values and runs the job to the end of them.
-  ::testing::AssertionResult process(const Strings& values) {
-    Broker::send_values(in_, values);
-    return exited(run_to_end(), 0);
-  }
-
-  std::string difference_from(const Strings& expected) {
-    return difference({{out_, expected}}, {{out_, broker_.read_values(out_)}});
-  }
 };
 
 TEST_F(KafkaLifecycle, ASignalCommitsLeavesTheGroupAndExitsZero) {

@@ -1,6 +1,7 @@
 add_library(weir_test_support
   broker.cpp
   click_oracle.cpp
+  cluster_test.cpp
   job_test.cpp
   json.cpp
   outputs.cpp

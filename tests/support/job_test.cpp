@@ -58,12 +58,18 @@ void JobTest::set(const std::string& key, const std::string& value) {
   settings_[expand(key)] = value;
 }
 
-Strings JobTest::arguments(const Strings& more) const {
-  Strings all = {"run", config_, "--state-dir", state_};
+Strings JobTest::command_line(const std::string& command, const Strings& more) const {
+  Strings all = {command, config_};
   for (const auto& [key, value] : settings_) {
     all.insert(all.end(), {"--set", std::string(key).append("=").append(value)});
   }
   all.insert(all.end(), more.begin(), more.end());
+  return all;
+}
+
+Strings JobTest::arguments(const Strings& more) const {
+  Strings all = command_line("run", more);
+  all.insert(all.end(), {"--state-dir", state_});
   return all;
 }
 
@@ -83,6 +89,15 @@ Exit KafkaJobTest::run_to_end() const {
 void KafkaJobTest::catch_up(WeirProcess& weir) {
   const int64_t end = broker_.written(in_);
   weir.run_until("the input is committed", [&] { return broker_.consumed(job_, in_) >= end; });
+}
+
+::testing::AssertionResult KafkaJobTest::process(const Strings& values) const {
+  Broker::send_values(in_, values);
+  return exited(run_to_end(), 0);
+}
+
+std::string KafkaJobTest::difference_from(const Strings& expected) {
+  return difference({{out_, expected}}, {{out_, broker_.read_values(out_)}});
 }
 
 std::vector<Json> KafkaJobTest::dead_letters() {

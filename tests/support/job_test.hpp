@@ -49,7 +49,9 @@ class JobTest : public ::testing::Test {
 
   /// Passes `--set KEY=VALUE` to later runs. JOB stands for the job's name in the key.
   void set(const std::string& key, const std::string& value);
-  /// `run CONFIG`, the state directory, the settings, and then `more`.
+  /// `COMMAND CONFIG`, the settings, and then `more`.
+  Strings command_line(const std::string& command, const Strings& more = {}) const;
+  /// The same for `run`, with the state directory.
   Strings arguments(const Strings& more = {}) const;
 
   TempDir directory_;
@@ -75,6 +77,10 @@ class KafkaJobTest : public JobTest {
   Exit run_to_end() const;
   /// Waits until the running job has committed all that is in JOB-in.
   void catch_up(WeirProcess& weir);
+  /// Sends values and runs the job to the end of them.
+  ::testing::AssertionResult process(const Strings& values) const;
+  /// Empty if JOB-out has just these values.
+  std::string difference_from(const Strings& expected);
   std::vector<Json> dead_letters();
 
   Broker broker_;

@@ -21,11 +21,14 @@ bool redirect(int stream, const char* file, int flags) {
 
 }  // namespace
 
-WeirProcess::WeirProcess(const Strings& arguments, const std::filesystem::path& input) {
+WeirProcess::WeirProcess(const Strings& arguments, const std::filesystem::path& input,
+                         const Launch& launch)
+    : log_(launch.log.empty() ? directory_ / "log" : launch.log) {
   Strings command = {"/usr/bin/env"};
   if (const char* brokers = std::getenv("WEIR_TEST_BROKERS")) {
     command.push_back(std::string("KAFKA_BOOTSTRAP_SERVERS=") + brokers);
   }
+  command.insert(command.end(), launch.prefix.begin(), launch.prefix.end());
   command.emplace_back(WEIR_BINARY);
   command.insert(command.end(), arguments.begin(), arguments.end());
   std::vector<char*> argv(command.size() + 1);
@@ -39,7 +42,7 @@ WeirProcess::WeirProcess(const Strings& arguments, const std::filesystem::path& 
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
       redirect(STDIN_FILENO, input.c_str(), O_RDONLY) && chdir(directory_.path().c_str()) == 0 &&
       redirect(STDOUT_FILENO, "output", O_WRONLY | O_CREAT) &&
-      redirect(STDERR_FILENO, "log", O_WRONLY | O_CREAT)) {
+      redirect(STDERR_FILENO, log_.c_str(), O_WRONLY | O_CREAT | O_APPEND)) {
     execv(argv[0], argv.data());
   }
   _exit(127);
@@ -51,7 +54,7 @@ WeirProcess::~WeirProcess() {
     waitpid(pid_, nullptr, 0);
   }
   if (std::uncaught_exceptions() > 0 || ::testing::Test::HasFailure()) {
-    std::cout << "weir's log:\n" << read_file(directory_ / "log");
+    std::cout << "weir's log:\n" << log();
   }
 }
 
@@ -74,7 +77,7 @@ Exit WeirProcess::wait() {
     peak_rss = std::max(peak_rss, rss_anon());
     return false;
   });
-  return {*exit_code_, read_file(directory_ / "output"), read_file(directory_ / "log"), peak_rss};
+  return {*exit_code_, read_file(directory_ / "output"), log(), peak_rss};
 }
 
 Exit WeirProcess::stop(int signal_number) {
@@ -89,12 +92,21 @@ void WeirProcess::run_until(const std::string& what, const std::function<bool()>
   });
 }
 
+bool WeirProcess::is_frozen() const {
+  return status("State:").find("(stopped)") != std::string::npos;
+}
+
 size_t WeirProcess::rss_anon() const {
-  const std::string status = read_file("/proc/" + std::to_string(pid_) + "/status");
-  const std::string label = "RssAnon:";
-  const size_t found = status.find(label);
-  // A process that has just exited has no such line.
-  return found == std::string::npos ? 0 : std::stoull(status.substr(found + label.size())) * 1024;
+  return std::strtoull(status("RssAnon:").c_str(), nullptr, 10) * 1024;
+}
+
+std::string WeirProcess::status(const std::string& label) const {
+  std::ifstream lines("/proc/" + std::to_string(pid_) + "/status");
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(label)) return line.substr(label.size());
+  }
+  // A process that has just exited lacks some lines.
+  return "";
 }
 
 }  // namespace weir::testing

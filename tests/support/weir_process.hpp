@@ -19,17 +19,33 @@ struct Exit {
   size_t peak_rss = 0;  ///< The highest RssAnon seen while waiting, in bytes.
 };
 
+struct Launch {
+  /// What `env` is given before the binary: variables, then perhaps a command that executes it.
+  Strings prefix;
+  /// Standard error is appended here. By default it goes to a temporary file.
+  std::filesystem::path log;
+};
+
 /// The weir binary, running as a child in an empty working directory. It dies with this object or
 /// with the test program. A failing test gets its log.
 class WeirProcess {
  public:
   /// The test broker, if there is one, is passed as KAFKA_BOOTSTRAP_SERVERS.
-  explicit WeirProcess(const Strings& arguments, const std::filesystem::path& input = "/dev/null");
+  explicit WeirProcess(const Strings& arguments, const std::filesystem::path& input = "/dev/null",
+                       const Launch& launch = {});
   WeirProcess(const WeirProcess&) = delete;
   WeirProcess& operator=(const WeirProcess&) = delete;
   ~WeirProcess();
 
+  pid_t pid() const { return pid_; }
   bool is_running();
+  /// Whether a SIGSTOP holds it.
+  bool is_frozen() const;
+  /// RssAnon, in bytes.
+  size_t rss_anon() const;
+  /// Standard error so far.
+  std::string log() const { return read_file(log_); }
+
   void signal(int number);
   Exit wait();
   /// Signals, then waits.
@@ -38,9 +54,10 @@ class WeirProcess {
   void run_until(const std::string& what, const std::function<bool()>& condition);
 
  private:
-  size_t rss_anon() const;
+  std::string status(const std::string& label) const;
 
   TempDir directory_;
+  std::filesystem::path log_;
   pid_t pid_ = 0;
   std::optional<int> exit_code_;
 };
