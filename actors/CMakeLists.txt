@@ -1,15 +1,21 @@
 add_library(weir_actors
   chain.cpp
   committer.cpp
+  fault_points.cpp
   heads.cpp
   ledger.cpp
   log.cpp
   node.cpp
+  reader.cpp
   shard.cpp
   shard_progress.cpp
   shell.cpp
   source.cpp
   supervisor.cpp
+  cluster/gateway.cpp
+  cluster/network.cpp
+  cluster/slice_codec.cpp
+  cluster/tls_files.cpp
   kafka/admin.cpp
   kafka/client.cpp
   kafka/consumer.cpp
@@ -20,7 +26,10 @@ add_library(weir_actors
   on_files/line_reader.cpp
   on_files/output_files.cpp
   on_kafka/changelog_reader.cpp
+  on_kafka/changelog_tails.cpp
   on_kafka/input_reader.cpp
+  on_kafka/job_change.cpp
+  on_kafka/job_status.cpp
   on_kafka/kafka_job.cpp
   on_kafka/kafka_membership.cpp
   on_kafka/kafka_run.cpp
@@ -39,7 +48,8 @@ add_library(weir_actors
   steps/slicer.cpp
   steps/splitter.cpp
 )
+target_compile_definitions(weir_actors PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir_actors
   PUBLIC weir_config weir_state PkgConfig::rdkafka ${CAF_CORE_LIBRARY} Threads::Threads
-  PRIVATE ${CCTZ_LIBRARY} OpenSSL::Crypto spdlog::spdlog ZLIB::ZLIB
+  PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB
 )

@@ -20,10 +20,10 @@ Head first_head(const JobPlan& plan) {
   return upgraded_head(nothing, plan, {});
 }
 
-Cuts cuts_of_head(const Head& head) {
+Cuts cuts_of_heads(const std::vector<Head>& heads) {
   Cuts cuts;
-  for (ShardId shard = 0; shard < head.shards; ++shard) {
-    cuts.push_back(std::make_shared<Cut>(Cut{.shard = shard, .head = head}));
+  for (ShardId shard = 0; shard < heads.size(); ++shard) {
+    cuts.push_back(std::make_shared<Cut>(Cut{.shard = shard, .head = heads[shard]}));
   }
   return cuts;
 }
@@ -46,10 +46,14 @@ void raise_positions(Positions& positions, const Positions& reached) {
   }
 }
 
-bool positions_agree(const std::vector<Head>& heads) {
+Positions highest_positions(const std::vector<Head>& heads) {
   Positions highest;
   for (const Head& head : heads) raise_positions(highest, head.next);
-  return std::ranges::all_of(highest, [&](const auto& entry) {
+  return highest;
+}
+
+bool positions_agree(const std::vector<Head>& heads) {
+  return std::ranges::all_of(highest_positions(heads), [&](const auto& entry) {
     return lowest_position(heads, entry.first) == entry.second;
   });
 }
@@ -76,7 +80,7 @@ Head upgraded_head(Head head, const JobPlan& plan, const std::vector<std::string
   return head;
 }
 
-void require_same_plan(const Head& head, const JobPlan& plan) {
+void require_usable_state(const Head& head, const JobPlan& plan) {
   if (head.shards != plan.shards) {
     throw Failure(Remedy::refuse,
                   "the job was created with {} shards and cannot run with {}; set shards back, or "
@@ -90,6 +94,10 @@ void require_same_plan(const Head& head, const JobPlan& plan) {
                   "--drop-state {1}`",
                   fmt::join(orphans, ", "), fmt::join(orphans, " --drop-state "));
   }
+}
+
+void require_same_plan(const Head& head, const JobPlan& plan) {
+  require_usable_state(head, plan);
   if (head.plan_hash != plan.hash) {
     throw Failure(Remedy::refuse,
                   "the job's inputs, or its steps up to the keyed ones, are not those that it last "

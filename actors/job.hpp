@@ -27,6 +27,8 @@ struct Budget {
   size_t kafka_queues;
 };
 
+class Network;
+
 /// What all the actors of one job on this node share. It outlives them.
 struct Job {
   Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)
@@ -45,11 +47,14 @@ struct Job {
   const Budget budget;
   const unsigned lanes;  ///< How many copies of the route run side by side.
   const Clock clock;
+  Network* network = nullptr;  ///< Null with no cluster section. Set before the job starts.
   Ledger ledger{plan};
   /// At most `budget.uncut`; less while transactions of that size time out.
   std::atomic<size_t> cut_limit = budget.uncut;
   /// Raised by each round of the committer, to show that it is not stuck.
   std::atomic<uint64_t> commit_rounds = 0;
+  /// Raised by the source, to show that the job is not stalled.
+  std::atomic<uint64_t> acked_batches = 0;
 };
 
 }  // namespace weir

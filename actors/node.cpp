@@ -3,6 +3,7 @@
 #include <caf/actor_system_config.hpp>
 #include <caf/scoped_actor.hpp>
 
+#include "actors/cluster/network.hpp"
 #include "actors/shell.hpp"
 #include "actors/supervisor.hpp"
 
@@ -15,30 +16,37 @@ using Steady = std::chrono::steady_clock;
 constexpr auto stop_deadline = std::chrono::seconds(45);
 
 struct Config : caf::actor_system_config {
-  explicit Config(unsigned threads) {
+  Config(unsigned threads, const std::optional<ClusterSettings>& cluster) {
     // Work stealing polls, which costs a third of a core at a hundred messages a second.
     set("scheduler.policy", caf::atom("sharing"));
     set("scheduler.max-threads", threads);
     set("scheduler.max-throughput", 16);
+    if (cluster) Network::configure(*this, *cluster);
   }
 };
 
 }  // namespace
 
 struct Node::Actors {
-  explicit Actors(unsigned threads) : config(threads) {}
+  Actors(unsigned threads, const std::optional<ClusterSettings>& cluster)
+      : config(threads, cluster) {
+    if (cluster) network.emplace(system, *cluster);
+  }
 
   Config config;
   caf::actor_system system{config};
+  std::optional<Network> network;
   caf::scoped_actor self{system};
   std::map<SupervisorActor, std::string> jobs;
 };
 
-Node::Node(unsigned threads) : actors_(std::make_unique<Actors>(threads)) {}
+Node::Node(unsigned threads, const std::optional<ClusterSettings>& cluster)
+    : actors_(std::make_unique<Actors>(threads, cluster)) {}
 
 Node::~Node() = default;
 
 void Node::start(Job& job, std::shared_ptr<Membership> membership) {
+  if (actors_->network) job.network = &*actors_->network;
   const auto supervisor = spawn_supervisor(actors_->system, job, std::move(membership));
   actors_->self->monitor(supervisor);
   actors_->jobs.emplace(supervisor, job.plan.name);

@@ -13,7 +13,7 @@ namespace weir {
 /// The actor system, with one supervisor for each job.
 class Node {
  public:
-  explicit Node(unsigned threads);
+  Node(unsigned threads, const std::optional<ClusterSettings>& cluster);
   ~Node();
 
   void start(Job& job, std::shared_ptr<Membership> membership);

@@ -14,7 +14,9 @@ class RetryPolicy {
   bool retry(const Failure& failure, Millis now) {
     if (now - last_failure_ > memory) *this = {};
     last_failure_ = now;
-    pause_ = std::clamp(pause_ * 2, shortest_pause, longest_pause);
+    // A source that waits for another node's restore should notice its end soon.
+    const Millis longest = failure.remedy() == Remedy::restart_source ? 200 : longest_pause;
+    pause_ = std::clamp(pause_ * 2, shortest_pause, longest);
     if (failure.remedy() >= Remedy::restart_few_times) ++strikes_;
     return failure.remedy() < Remedy::halt && strikes_ < most_strikes;
   }

@@ -41,7 +41,12 @@ class Run {
   virtual std::unique_ptr<Reader> open_reader(const std::vector<Head>& heads) = 0;
 
   /// Where to stop, if not at the end that a reader reports.
-  virtual std::optional<Positions> goal() const { return std::nullopt; }
+  virtual std::optional<Positions> goal(const std::vector<Head>& /*heads*/) const {
+    return std::nullopt;
+  }
+
+  /// The address of each shard's owner. A stale one costs time, never correctness.
+  virtual std::map<ShardId, std::string> shard_owners() const { return {}; }
 
   virtual Topics& topics() = 0;
   virtual LocalState& state() = 0;

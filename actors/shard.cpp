@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "actors/chain.hpp"
+#include "actors/cluster/slice_codec.hpp"
 #include "actors/shard_progress.hpp"
 #include "actors/shell.hpp"
 
@@ -30,16 +31,30 @@ class Shard {
         steps_(spawn_shard_steps(
             caf::actor_cast<StepActor>(self), job_, run, shard, head,
             job_.budget.indexes / local_shards / std::max<size_t>(job_.keyed_steps(), 1))),
-        committed_(head),
-        last_commit_(job_.clock()) {}
+        fields_(job->plan),
+        committed_(head) {}
+
+  /// Sources on other nodes would otherwise wait for their timeout.
+  ~Shard() {
+    const auto refuse = [](auto& promise) {
+      promise.deliver(to_error({Remedy::restart_source, "it has stopped"}));
+    };
+    for (Request& request : queue_) {
+      auto* prober = std::get_if<Prober>(&request);
+      prober != nullptr ? refuse(*prober) : refuse(std::get_if<QueuedSlice>(&request)->ack);
+    }
+    std::ranges::for_each(uncut_acks_, refuse);
+    std::ranges::for_each(cut_acks_, refuse);
+  }
 
   Handle::behavior_type behavior() {
-    return {[this](Probe) { return enqueue(self_->make_response_promise<Head>()); },
-            [this](Slice& slice) {
-              auto ack = self_->make_response_promise<Done>();
-              enqueue(QueuedSlice{std::move(slice), ack});
-              return ack;
+    return {[this](Probe) {
+              auto prober = self_->make_response_promise<Head>();
+              enqueue(prober);
+              return prober;
             },
+            [this](Slice& slice) { return enqueue_slice(std::move(slice)); },
+            [this](EncodedSlice& encoded) { return enqueue_slice(std::move(encoded)); },
             [this](TakeCut) {
               auto taker = cut_taker_ = self_->make_response_promise<CutTaken>();
               work();
@@ -57,15 +72,21 @@ class Shard {
   using Ack = caf::typed_response_promise<Done>;
   using Prober = caf::typed_response_promise<Head>;
   struct QueuedSlice {
-    Slice slice;
+    std::variant<Slice, EncodedSlice> slice;
     Ack ack;
   };
 
-  template <class Request>
-  Request enqueue(Request request) {
-    queue_.emplace_back(request);
+  using Request = std::variant<Prober, QueuedSlice>;
+
+  Ack enqueue_slice(std::variant<Slice, EncodedSlice> slice) {
+    auto ack = self_->make_response_promise<Done>();
+    enqueue(QueuedSlice{std::move(slice), ack});
+    return ack;
+  }
+
+  void enqueue(Request request) {
+    queue_.push_back(std::move(request));
     work();
-    return request;
   }
 
   bool at_cut_limit() const { return uncut_bytes_ >= job_.cut_limit / local_shards_; }
@@ -84,15 +105,27 @@ class Shard {
   }
 
   void apply(QueuedSlice& queued) {
-    if (!progress_.admit(queued.slice)) {
-      queued.ack.deliver(to_error({Remedy::restart_source, "a shard refused a slice"}));
+    std::optional<Slice> slice = unpack(queued);
+    if (!slice || !progress_.admit(*slice)) {
+      queued.ack.deliver(
+          to_error({Remedy::restart_source, "a slice does not follow on from the last"}));
       return;
     }
     uncut_acks_.push_back(queued.ack);
-    Batch& batch = *queued.slice.batch;
+    Batch& batch = *slice->batch;
     if (std::ranges::all_of(batch.ports, &std::vector<Event*>::empty)) return;
     batch.now = progress_.advance_clock(job_.clock());
-    send_off(std::move(queued.slice.batch));
+    send_off(std::move(slice->batch));
+  }
+
+  std::optional<Slice> unpack(QueuedSlice& queued) {
+    if (auto* local = std::get_if<Slice>(&queued.slice)) return std::move(*local);
+    try {
+      return decode_slice(std::move(std::get<EncodedSlice>(queued.slice).bytes), job_.plan,
+                          fields_);
+    } catch (const FormatError&) {
+      return std::nullopt;  // From another version of the job, with other ports.
+    }
   }
 
   template <class Cargo>
@@ -145,8 +178,9 @@ class Shard {
   size_t local_shards_;
   ShardProgress progress_;
   std::shared_ptr<const Chain> steps_;
+  FieldReader fields_;
 
-  std::deque<std::variant<Prober, QueuedSlice>> queue_;
+  std::deque<Request> queue_;
   caf::typed_response_promise<CutTaken> cut_taker_;
   bool busy_ = false;
   size_t uncut_bytes_ = 0;
@@ -155,7 +189,7 @@ class Shard {
   Head committed_;
   Head committing_;
   Millis last_cut_ = 0;
-  Millis last_commit_;
+  Millis last_commit_ = 0;  ///< So the first cut commits, which shows that the restore is over.
 };
 
 }  // namespace

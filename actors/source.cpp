@@ -2,6 +2,7 @@
 
 #include "actors/chain.hpp"
 #include "actors/heads.hpp"
+#include "actors/reader.hpp"
 #include "actors/shell.hpp"
 
 namespace weir {
@@ -13,29 +14,6 @@ constexpr size_t most_reads = 2;
 /// What even a batch of no records costs in credit.
 constexpr size_t least_weight = 1 << 10;
 
-/// Blocks on the input, on a thread of its own.
-class ReaderBody {
- public:
-  using Handle = ReaderActor;
-
-  ReaderBody(Handle::pointer self, const SourceActor& source, std::shared_ptr<Run> run)
-      : run_(std::move(run)) {
-    self->link_to(source);
-  }
-
-  Handle::behavior_type behavior() {
-    return {[this](const Open& open) {
-              reader_ = run_->open_reader(open.heads);
-              return Done{};
-            },
-            [this](Read) { return RecordsRead{reader_->read()}; }};
-  }
-
- private:
-  std::shared_ptr<Run> run_;
-  std::unique_ptr<Reader> reader_;
-};
-
 class Source {
  public:
   using Handle = SourceActor;
@@ -45,19 +23,25 @@ class Source {
       : self_(self),
         job_(*job),
         committer_(std::move(committer)),
-        reader_(self->spawn<Shell<ReaderBody>, caf::detached>(SourceActor(self), run)),
-        goal_(run->goal()) {
-    for (const auto& [id, shard] : local_shards) shards_.emplace_back(shard);
+        run_(run),
+        reader_(spawn_reader(Handle(self), job_, run)) {
+    self_->request(reader_, caf::infinite, Locate{local_shards}).then([this](Located& located) {
+      shards_ = std::move(located.shards);
+      probe([this](const std::vector<Head>& heads) { open(heads); });
+    });
     for (unsigned lane = 0; lane < job_.lanes; ++lane) {
       lanes_.push_back(spawn_route(caf::actor_cast<StepActor>(self), job_));
     }
   }
 
   Handle::behavior_type behavior() {
-    probe([this](std::vector<Head> heads) { open(std::move(heads)); });
     return {[this](Tick) { probe([this](const std::vector<Head>& heads) { follow(heads); }); },
             [this](Stop) {
               stopping_ = true;
+              pump();
+            },
+            [this](BatchFreed) {
+              --in_memory_;
               pump();
             },
             [this](Visit<Batch>& visit) { routed(std::move(visit.cargo)); },
@@ -71,7 +55,7 @@ class Source {
     ask_all<Head>(self_, shards_, Probe{}, then);
   }
 
-  void open(std::vector<Head> heads) {
+  void open(const std::vector<Head>& heads) {
     version_ = heads.front().job;
     for (const Head& head : heads) {
       if (head.job != version_) throw Failure(Remedy::restart_source, "shards differ in version");
@@ -79,6 +63,7 @@ class Source {
     }
     self_->request(reader_, caf::infinite, Open{heads}).then([this, heads](Done) {
       open_ = true;
+      goal_ = run_->goal(heads);
       follow(heads);
     });
   }
@@ -96,8 +81,8 @@ class Source {
   void pump() {
     stopping_ = stopping_ || (goal_ && goal_->empty());
     if (stopping_) return wind_down();
-    // Few batches are in the route at once, so that they are still in cache for the shards.
-    while (open_ && reads_ < most_reads && reads_ + in_route() < most_reads + lanes_.size() &&
+    // Few batches are in memory at once, so that each stays in cache from reader to sink.
+    while (open_ && reads_ < most_reads && reads_ + in_memory_ < most_reads + lanes_.size() &&
            credit_used_ < job_.budget.window) {
       ++reads_;
       self_->request(reader_, caf::infinite, Read{}).then([this](RecordsRead& read) {
@@ -116,7 +101,12 @@ class Source {
     stopping_ = stopping_ || records->end_of_input;
     if (records->ranges.empty()) return;
     credit_used_ += weight(*records);
-    auto batch = std::make_shared<Batch>(job_.plan.ports.size());
+    ++in_memory_;
+    const auto free = [source = Handle(self_)](const Batch* batch) {
+      delete batch;
+      caf::anon_send(source, BatchFreed{});
+    };
+    std::shared_ptr<Batch> batch(new Batch(job_.plan.ports.size()), free);
     batch->records = std::move(records);
     batch->sequence = next_to_route_++;
     const auto& lane = lanes_[batch->sequence % lanes_.size()];
@@ -157,6 +147,7 @@ class Source {
 
   void acked(size_t weight, const Settled& settled) {
     credit_used_ -= weight;
+    ++job_.acked_batches;
     self_->send(committer_, settled);
     if (goal_) {
       std::erase_if(*goal_, [&](const auto& end) {
@@ -183,6 +174,7 @@ class Source {
   Handle::pointer self_;
   Job& job_;
   CommitterActor committer_;
+  std::shared_ptr<Run> run_;
   ReaderActor reader_;
   std::vector<ShardInbox> shards_;
   std::vector<std::shared_ptr<const Chain>> lanes_;
@@ -194,6 +186,7 @@ class Source {
   bool hurried_ = false;
   bool finishing_ = false;
   size_t reads_ = 0;
+  size_t in_memory_ = 0;
   size_t credit_used_ = 0;
   uint64_t next_to_route_ = 0;
   uint64_t next_to_slice_ = 0;

@@ -1,11 +1,13 @@
 #include "actors/supervisor.hpp"
 
+#include "actors/cluster/network.hpp"
 #include "actors/committer.hpp"
 #include "actors/log.hpp"
 #include "actors/retry_policy.hpp"
 #include "actors/shard.hpp"
 #include "actors/shell.hpp"
 #include "actors/source.hpp"
+#include "actors/stall_alarm.hpp"
 
 namespace weir {
 namespace {
@@ -124,10 +126,15 @@ class Supervisor {
       serve.shards.push_back(shards_[id]);
     }
     self_->send(committer_, std::move(serve));
+    offer_shards();
     serving_ = true;
     last_round_time_ = job_.clock();
     log_info(job_.plan.name, "running {} of {} shards", heads.size(), job_.plan.shards);
     advance();
+  }
+
+  void offer_shards() {
+    if (job_.network != nullptr) job_.network->offer(job_.plan.group_id, shards_);
   }
 
   void start_source() {
@@ -149,6 +156,7 @@ class Supervisor {
     for (const auto& [id, shard] : std::exchange(shards_, {})) {
       self_->send_exit(shard, caf::exit_reason::kill);
     }
+    offer_shards();
     serving_ = false;
     leased_ = true;
     lease_.reset();
@@ -195,7 +203,13 @@ class Supervisor {
   void judge(const Failure& failure) {
     if (!can_retry_ || !retries_.retry(failure, job_.clock())) return halt(failure);
     if (failure.remedy() == Remedy::await_term) term_.reset();
-    log_warning(job_.plan.name, "retrying: {}", failure.what());
+    if (failure.remedy() != Remedy::restart_source) {
+      log_warning(job_.plan.name, "retrying: {}", failure.what());
+    } else if (const auto stalled = stall_alarm_.note_failure(job_.acked_batches, job_.clock())) {
+      log_warning(job_.plan.name, "stalled for {} s: {}", *stalled / 1000, failure.what());
+    } else {
+      write_log(LogLevel::debug, job_.plan.name, failure.what());
+    }
   }
 
   void halt(const Failure& failure) {
@@ -226,6 +240,7 @@ class Supervisor {
   std::shared_ptr<Membership> terms_;  ///< Runs borrow from it, so it must outlive them.
   MembershipActor membership_;
   RetryPolicy retries_;
+  StallAlarm stall_alarm_;
   std::shared_ptr<Term> term_;
   std::shared_ptr<std::promise<void>> revoker_;
   std::optional<Millis> stop_by_;

@@ -3,9 +3,11 @@
 #include <CLI/CLI.hpp>
 
 #include "actors/log.hpp"
+#include "app/change_command.hpp"
 #include "app/check_command.hpp"
 #include "app/exit_code.hpp"
 #include "app/run_command.hpp"
+#include "app/status_command.hpp"
 #include "config/load.hpp"
 
 // The whole command line is declared here, since CLI11 is slow to compile.
@@ -30,8 +32,10 @@ void add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App& run = add_command(app, "run", "Run a node with every enabled job", arguments.config);
   run.add_option("--state-dir", arguments.state_dir, "Where state lives (default ./weir-state)")
       ->type_name("DIR");
-  run.add_flag("--until-end", arguments.kafka.until_end,
-               "Stop once the input, as it stands now, is committed");
+  auto* until_end = run.add_flag("--until-end", arguments.kafka.until_end,
+                                 "Stop once the input, as it stands now, is committed");
+  auto* drain = run.add_flag("--drain", arguments.kafka.drain,
+                             "Bring all shards to one position, for an upgrade, and stop");
   run.add_flag("--create-topics", arguments.kafka.create_topics,
                "Create missing source and fixed sink topics");
   auto* input = run.add_option("--input", arguments.inputs,
@@ -42,12 +46,27 @@ void add_run(CLI::App& app, RunArguments& arguments) {
   auto* output = run.add_option("--output-dir", arguments.output_dir,
                                 "With --input: topic t is appended to DIR/t.jsonl")
                      ->type_name("DIR");
+  drain->excludes(until_end, input);
   input->needs(output);
   output->needs(input);
   run.add_option("--summary", arguments.summary,
                  "Write the ledger as JSON at exit (- is standard output)")
       ->type_name("FILE");
   run.callback([&] { run_command(arguments); });
+}
+
+CLI::App& add_change(CLI::App& app, const std::string& name, const std::string& purpose,
+                     ChangeArguments& arguments) {
+  CLI::App& command = add_command(app, name, purpose, arguments.config);
+  command
+      .add_option("--drop-state", arguments.change.drop_state,
+                  "Discard a keyed step's state; repeat for more")
+      ->type_name("STEP")
+      ->allow_extra_args(false);
+  command.add_flag("--force", arguments.change.force,
+                   "Change the plan though shards stand at different positions");
+  command.add_flag("--yes,-y", arguments.yes, "Do not ask before changing anything");
+  return *command.callback([&] { change_command(arguments); });
 }
 
 int dispatch(int argc, char** argv) {
@@ -72,6 +91,17 @@ int dispatch(int argc, char** argv) {
   add_command(app, "check", "Report every mistake in a config", check).callback([&] {
     check_command(check);
   });
+
+  StatusArguments status;
+  add_command(app, "status", "Show each job's nodes, shards and lag", status.config)
+      .callback([&] { status_command(status); })
+      ->add_flag("--json", status.json, "Write JSON");
+  ChangeArguments upgrade;
+  add_change(app, "upgrade", "Give a stopped job this config's inputs, route and keys", upgrade);
+  ChangeArguments reset{.change = {.is_reset = true}};
+  add_change(app, "reset", "Move a stopped job's positions, or confirm them", reset)
+      .add_option("--to", reset.to, "earliest, latest or an ISO 8601 time (default: stay)")
+      ->type_name("WHERE");
 
   try {
     app.parse(argc, argv);

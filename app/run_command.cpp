@@ -57,7 +57,7 @@ void run_command(const RunArguments& arguments) {
             : start_on_files(job, plan, {inputs[job_plan.name], arguments.output_dir}));
   }
 
-  Node node(threads);
+  Node node(threads, arguments.inputs.empty() ? plan.cluster : std::nullopt);
   for (size_t job = 0; job < jobs.size(); ++job) node.start(jobs[job], std::move(memberships[job]));
   const StopSignals signals([&] {
     log_info({}, "stopping");

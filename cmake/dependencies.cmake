@@ -16,6 +16,8 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 
 # These ship neither a CMake package nor a pkg-config file that every distribution has.
 find_library(CAF_CORE_LIBRARY caf_core REQUIRED)
+find_library(CAF_IO_LIBRARY caf_io REQUIRED)
+find_library(CAF_OPENSSL_LIBRARY caf_openssl REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

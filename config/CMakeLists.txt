@@ -5,6 +5,7 @@ add_library(weir_config
   cel/parser.cpp
   cel/scanner.cpp
   cel/syntax.cpp
+  cluster_settings.cpp
   declared_fields.cpp
   diagnostics.cpp
   ini_reader.cpp

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "config/cluster_settings.hpp"
 #include "config/kafka_settings.hpp"
 #include "config/plan_hash.hpp"
 #include "config/text.hpp"
@@ -105,7 +106,7 @@ Job read_job(const Option& option, const LoadOptions& options) {
   plan.commit_interval = section["commit-interval"].duration().value_or(plan.commit_interval);
 
   plan.group_id = group ? group.text().value_or("") : plan.name;
-  plan.changelog_topic = plan.group_id + ".changelog";
+  plan.changelog_topic = plan.group_id + std::string(changelog_suffix);
   if (group && (!is_legal_topic_name(plan.changelog_topic) || is_internal_topic(plan.group_id))) {
     group.fail(excerpt(plan.changelog_topic) +
                " cannot name the changelog topic; use up to 239 letters, digits, dots, dashes and "
@@ -186,7 +187,8 @@ Plan read_plan(Tree& root, const LoadOptions& options, Diagnostics& diagnostics)
     if (child.name != "jobs") report_unset_variables(child, diagnostics);
   }
   Section top(Option(&root, diagnostics));
-  Plan plan{read_node_settings(top["node"]), read_kafka_settings(top["kafka"], options),
+  Plan plan{read_node_settings(top["node"]), read_cluster_settings(top["cluster"]),
+            read_kafka_settings(top["kafka"], options),
             read_jobs(top.required("jobs"), options, diagnostics)};
   top.finish();
   return plan;

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "config/address.hpp"
 #include "config/expression.hpp"
 #include "messages/field_table.hpp"
 #include "messages/position.hpp"
@@ -169,8 +170,21 @@ struct NodeSettings {
   size_t memory = size_t{1} << 30;
 };
 
+struct TlsFiles {
+  std::filesystem::path cert;
+  std::filesystem::path key;
+  std::filesystem::path ca;
+};
+
+struct ClusterSettings {
+  Address listen;
+  Address advertise;
+  std::optional<TlsFiles> tls;
+};
+
 struct Plan {
   NodeSettings node;
+  std::optional<ClusterSettings> cluster;
   KafkaSettings kafka;
   std::vector<JobPlan> jobs;  ///< Those that are to run.
 };

@@ -5,6 +5,8 @@
 
 namespace weir {
 
+inline constexpr std::string_view changelog_suffix = ".changelog";
+
 /// Kafka's rule. It also makes the name safe as that of a file.
 inline bool is_legal_topic_name(std::string_view name) {
   constexpr size_t longest = 249;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "messages/arena.hpp"
@@ -30,6 +31,7 @@ struct Records {
   bool full() const { return weight >= full_weight; }
 
   Arena arena;
+  std::string received;  ///< In place of `arena`, for records that came from another node.
   /// At most one for each input. A range may hold no record, yet move a position.
   std::deque<Range> ranges;
   std::vector<Record> items;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -21,10 +24,19 @@ class ByteWriter {
  public:
   explicit ByteWriter(std::string& out) : out_(out) {}
 
-  template <std::integral T>
-  ByteWriter& put(T value) {
-    boost::endian::native_to_big_inplace(value);
-    out_.append(reinterpret_cast<const char*>(&value), sizeof value);
+  template <std::integral... T>
+  ByteWriter& put(T... values) {
+    std::array<char, (sizeof(T) + ...)> bytes;
+    char* next = bytes.data();
+    ((next = store(next, values)), ...);
+    out_.append(bytes.data(), bytes.size());
+    return *this;
+  }
+
+  ByteWriter& put_all(std::span<const int64_t> values) {
+    out_.resize(out_.size() + values.size_bytes());
+    char* next = out_.data() + out_.size() - values.size_bytes();
+    for (const int64_t value : values) next = store(next, value);
     return *this;
   }
 
@@ -37,6 +49,13 @@ class ByteWriter {
   }
 
  private:
+  template <class T>
+  static char* store(char* at, T value) {
+    boost::endian::native_to_big_inplace(value);
+    std::memcpy(at, &value, sizeof value);
+    return at + sizeof value;
+  }
+
   std::string& out_;
 };
 
@@ -63,6 +82,7 @@ class ByteReader {
     return taken;
   }
 
+  size_t left() const { return rest_.size(); }
   bool done() const { return rest_.empty(); }
 
  private:

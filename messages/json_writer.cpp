@@ -1,7 +1,6 @@
 #include "messages/json_writer.hpp"
 
 #include <cmath>
-#include <iterator>
 
 #include <fmt/format.h>
 #include <rapidjson/writer.h>
@@ -51,8 +50,10 @@ bool append_json(std::string& out, Value value) {
       return true;
     }
     case Kind::real: {
-      // "#" keeps the point in 2.0, so that a reader still sees a real.
-      fmt::format_to(std::back_inserter(out), "{:#}", value.as_real());
+      const std::string digits = fmt::to_string(value.as_real());
+      out += digits;
+      // So that whoever reads 2.0 back still sees a real.
+      if (digits.find_first_of(".e") == std::string::npos) out += ".0";
       return std::isfinite(value.as_real());
     }
     case Kind::number:

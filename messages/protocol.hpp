@@ -12,6 +12,7 @@
 #include "messages/cut.hpp"
 
 // Every message that weir's actors exchange within a node, and who takes which.
+// remote_protocol.hpp has those between nodes.
 
 namespace weir {
 
@@ -42,6 +43,10 @@ using StepActor = caf::typed_actor<
 // --- Shards ---
 
 struct Probe {};
+/// A Slice as it came from another node.
+struct EncodedSlice {
+  std::string bytes;
+};
 struct TakeCut {};
 /// Null if the shard has nothing to commit.
 struct CutTaken {
@@ -56,11 +61,12 @@ using ShardInbox = caf::typed_actor<
     /// The reply promises that all of the slice is committed, and returns its credit.
     caf::replies_to<Slice>::with<Done>>;
 
-using ShardActor = ShardInbox::extend<
-    /// Answered between two batches. The shard then carries on with new work.
-    caf::replies_to<TakeCut>::with<CutTaken>,
-    /// The cut last taken is durable, in the changelog and in the local store.
-    caf::reacts_to<Committed>>::extend_with<StepActor>;
+using ShardActor =
+    ShardInbox::extend<caf::replies_to<EncodedSlice>::with<Done>,
+                       /// Answered between two batches. The shard then carries on with new work.
+                       caf::replies_to<TakeCut>::with<CutTaken>,
+                       /// The cut last taken is durable, in the changelog and in the local store.
+                       caf::reacts_to<Committed>>::extend_with<StepActor>;
 
 // --- Committer ---
 
@@ -92,6 +98,12 @@ using CommitterActor = caf::typed_actor<
 
 // --- Source ---
 
+struct Locate {
+  std::map<ShardId, ShardActor> local_shards;
+};
+struct Located {
+  std::vector<ShardInbox> shards;
+};
 /// Start reading where the shards, whose heads these are, need it.
 struct Open {
   std::vector<Head> heads;
@@ -100,16 +112,19 @@ struct Read {};
 struct RecordsRead {
   std::shared_ptr<Records> records;
 };
+/// The last shard has let go of a batch.
+struct BatchFreed {};
 /// Stop reading, see what was read committed, and end.
 struct Stop {};
 
-using ReaderActor =
-    caf::typed_actor<caf::replies_to<Open>::with<Done>,
-                     /// One batch's credit. After a short wait the reply may hold nothing.
-                     caf::replies_to<Read>::with<RecordsRead>>;
+using ReaderActor = caf::typed_actor<
+    /// Find every shard of the job, connecting to other nodes as needed.
+    caf::replies_to<Locate>::with<Located>, caf::replies_to<Open>::with<Done>,
+    /// One batch's credit. After a short wait the reply may hold nothing.
+    caf::replies_to<Read>::with<RecordsRead>>;
 
-using SourceActor =
-    caf::typed_actor<caf::reacts_to<Tick>, caf::reacts_to<Stop>>::extend_with<StepActor>;
+using SourceActor = caf::typed_actor<caf::reacts_to<Tick>, caf::reacts_to<BatchFreed>,
+                                     caf::reacts_to<Stop>>::extend_with<StepActor>;
 
 // --- Supervisor and membership ---
 
@@ -132,12 +147,16 @@ using MembershipActor = caf::typed_actor<caf::reacts_to<Tick>>;
 }  // namespace weir
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Assigned)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::BatchFreed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::CommitNow)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Committed)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::CutTaken)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Done)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::EncodedSlice)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Flush)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Head)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Locate)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Located)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Open)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Probe)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Read)

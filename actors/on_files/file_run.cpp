@@ -85,12 +85,11 @@ class FileRun final : public Run {
   std::map<ShardId, Head> recover() override {
     std::vector<Head> heads;
     for (const auto& [shard, head] : stored_heads()) heads.push_back(head);
-    if (heads.empty()) return replace_heads(first_head(job_.plan));
-    refuse_unsafe_change(heads);
-    if (heads.front().plan_hash != job_.plan.hash) {
-      for (const Head& head : heads)
-        heads.front().clock = std::max(heads.front().clock, head.clock);
-      return replace_heads(upgraded_head(heads.front(), job_.plan, {}));
+    if (heads.empty()) {
+      job_.output.commit(cuts_of_heads({job_.plan.shards, first_head(job_.plan)}));
+    } else if (refuse_unsafe_change(heads); heads.front().plan_hash != job_.plan.hash) {
+      for (Head& head : heads) head = upgraded_head(head, job_.plan, {});
+      job_.output.commit(cuts_of_heads(heads));
     }
     return stored_heads();
   }
@@ -129,11 +128,6 @@ class FileRun final : public Run {
           "the last run was interrupted, and the job's steps have changed since; let the old "
           "config finish its input");
     }
-  }
-
-  std::map<ShardId, Head> replace_heads(const Head& head) {
-    job_.output.commit(cuts_of_head(head));
-    return stored_heads();
   }
 
   std::map<ShardId, Head> stored_heads() const {

@@ -9,39 +9,35 @@ namespace weir {
 namespace {
 
 constexpr int wait_ms = 100;
+/// Longer than a dead node's transaction can hold a reader up.
+constexpr Millis patience = 60'000;
 
-Positions starts(const std::string& topic, const Claim& claim, const ChangelogOffsets& from) {
+Positions starts(const std::string& topic, const ChangelogOffsets& from) {
   Positions positions;
-  for (const auto& [shard, unused] : claim.offsets) {
-    positions[{topic, static_cast<int32_t>(shard)}].offset =
-        from.contains(shard) ? from.at(shard) : kafka::Consumer::from_beginning;
-  }
+  for (const auto& [shard, offset] : from)
+    positions[{topic, static_cast<int32_t>(shard)}].offset = offset;
   return positions;
 }
 
 }  // namespace
 
-ChangelogReader::ChangelogReader(const KafkaJob& kafka, const Claim& claim,
-                                 const ChangelogOffsets& from, const Cancellation& cancellation)
-    : claim_(claim.value),
-      cancellation_(cancellation),
+ChangelogReader::ChangelogReader(const KafkaJob& kafka, const ChangelogOffsets& from)
+    : clock_(kafka.job().clock),
       consumer_(kafka.plan().name, kafka.reader_properties(),
-                starts(kafka.plan().changelog_topic, claim, from)) {}
+                starts(kafka.plan().changelog_topic, from)) {}
 
 std::optional<ChangelogReader::Entry> ChangelogReader::next() {
-  cancellation_.throw_if_requested();
   const auto* message = consumer_.next(wait_ms);
-  // The end of a partition proves nothing: an undecided transaction may lie beyond it.
-  if (message == nullptr || message->is_end) return std::nullopt;
+  if (message == nullptr) return std::nullopt;
   const Record& record = message->record;
   const Input& input = consumer_.inputs()[message->input];
-  Entry entry{.shard = static_cast<ShardId>(input.partition),
-              .offset = record.offset,
-              .key = record.key,
-              .value = record.value};
+  const auto shard = static_cast<ShardId>(input.partition);
+  if (message->is_end) return Entry{Entry::Kind::end, shard, record.offset - 1};
+
+  Entry entry{.shard = shard, .offset = record.offset, .key = record.key, .value = record.value};
   if (record.key == claim_key) {
-    entry.kind = Entry::Kind::own_claim;
-    return record.value == claim_ ? std::optional(entry) : std::nullopt;
+    entry.kind = Entry::Kind::claim;
+    return entry;
   }
   const std::string_view id = find_header(record.headers, job_header).value_or("");
   if (std::from_chars(id.data(), id.data() + id.size(), entry.job_id, 16).ec != std::errc{}) {
@@ -50,6 +46,21 @@ std::optional<ChangelogReader::Entry> ChangelogReader::next() {
   }
   if (record.key == head_key) entry.kind = Entry::Kind::head;
   return entry;
+}
+
+void ChangelogReader::read_to(ChangelogOffsets last,
+                              const std::function<void(const Entry&)>& visit) {
+  for (Millis heard = clock_(); !last.empty();) {
+    const auto entry = next();
+    if (entry) heard = clock_();
+    if (clock_() - heard > patience) {
+      throw Failure(Remedy::halt, "cannot read the changelog of shard {} to its end",
+                    last.begin()->first);
+    }
+    if (!entry || !last.contains(entry->shard)) continue;
+    if (entry->kind != Entry::Kind::end) visit(*entry);
+    if (entry->offset >= last[entry->shard]) last.erase(entry->shard);
+  }
 }
 
 }  // namespace weir

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "actors/kafka/consumer.hpp"
@@ -9,12 +8,15 @@
 
 namespace weir {
 
-/// Reads shards' changelog partitions up to, and past, a claim of this run's.
+/// Reads the committed records of some shards' changelog partitions.
 class ChangelogReader {
  public:
+  static constexpr int64_t from_beginning = kafka::Consumer::from_beginning;
+
   /// Valid until the next call of next().
   struct Entry {
-    enum class Kind { own_claim, head, state };
+    /// `end` is no record: it says that nothing more is decided yet, up to and including `offset`.
+    enum class Kind { claim, head, state, end };
 
     Kind kind = Kind::state;
     ShardId shard = 0;
@@ -24,16 +26,16 @@ class ChangelogReader {
     std::string_view value;  ///< Null for a tombstone.
   };
 
-  /// Reads every claimed shard: from its offset in `from`, or else from the beginning.
-  ChangelogReader(const KafkaJob& kafka, const Claim& claim, const ChangelogOffsets& from,
-                  const Cancellation& cancellation);
+  ChangelogReader(const KafkaJob& kafka, const ChangelogOffsets& from);
 
   /// Nothing if, after a short wait, there is no entry. Throws kafka::Consumer::OutOfRange.
   std::optional<Entry> next();
 
+  /// Visits each shard's records up to and including its offset in `last`.
+  void read_to(ChangelogOffsets last, const std::function<void(const Entry&)>& visit);
+
  private:
-  std::string claim_;
-  const Cancellation& cancellation_;
+  const Clock& clock_;
   kafka::Consumer consumer_;
 };
 

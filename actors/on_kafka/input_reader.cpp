@@ -1,17 +1,25 @@
 #include "actors/on_kafka/input_reader.hpp"
 
+#include "actors/heads.hpp"
+
 namespace weir {
 namespace {
 
 constexpr int idle_wait_ms = 100;
 /// How long a batch waits for more records after its first.
 constexpr int linger_ms = 10;
+/// Ends a batch that does not fill, since its records lie past their limits.
+constexpr size_t most_messages = 1 << 16;
 
 }  // namespace
 
-InputReader::InputReader(const KafkaJob& kafka, const Positions& from)
+InputReader::InputReader(const KafkaJob& kafka, const Positions& from,
+                         const std::optional<Positions>& limits)
     : clock_(kafka.job().clock), consumer_(kafka.plan().name, kafka.reader_properties(), from) {
-  for (const auto& [input, position] : from) next_.push_back(position.offset);
+  for (const auto& [input, position] : from) {
+    next_.push_back(position.offset);
+    limits_.push_back(limits ? position_in(*limits, input).offset : INT64_MAX);
+  }
 }
 
 std::shared_ptr<Records> InputReader::read() {
@@ -37,9 +45,9 @@ std::shared_ptr<Records> InputReader::read() {
 void InputReader::fill(Records& records) {
   const auto* message = consumer_.next(idle_wait_ms);
   const Millis start = clock_();
-  while (message != nullptr) {
+  for (size_t seen = 0; message != nullptr;) {
     add(*message, records);
-    if (records.full()) return;
+    if (records.full() || ++seen == most_messages) return;
     message = consumer_.next(0);
     if (message != nullptr) continue;
     const Millis waited = std::abs(clock_() - start);
@@ -50,11 +58,12 @@ void InputReader::fill(Records& records) {
 void InputReader::add(const kafka::Consumer::Message& message, Records& records) {
   Record record = message.record;
   // The end of a partition steps over transaction markers and aborted records.
-  const int64_t after = message.is_end ? record.offset : record.offset + 1;
+  const int64_t after =
+      std::min(message.is_end ? record.offset : record.offset + 1, limits_[message.input]);
   if (after <= next_[message.input]) return;
   Range& range = range_of(message.input, records);
   range.to.offset = next_[message.input] = after;
-  if (message.is_end) return;
+  if (record.offset >= after) return;
 
   record.range = &range;
   record.key = records.arena.copy(record.key);

@@ -12,7 +12,8 @@ namespace weir {
 /// Gathers the records of a node's input partitions into batches.
 class InputReader final : public Reader {
  public:
-  InputReader(const KafkaJob& kafka, const Positions& from);
+  /// With `limits`, reads no further than those.
+  InputReader(const KafkaJob& kafka, const Positions& from, const std::optional<Positions>& limits);
 
   std::shared_ptr<Records> read() override;
 
@@ -25,6 +26,7 @@ class InputReader final : public Reader {
   kafka::Consumer consumer_;
   // By the index of the consumer's inputs:
   std::vector<int64_t> next_;
+  std::vector<int64_t> limits_;
   std::vector<Range*> ranges_;  ///< In the batch being filled.
   bool announced_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include "actors/log.hpp"
 #include "actors/steps/topics.hpp"
+#include "messages/json_writer.hpp"
 
 namespace weir {
 namespace {
@@ -14,11 +15,14 @@ constexpr Millis hour = 3'600'000;
 constexpr Millis day = 24 * hour;
 constexpr int32_t brokers_choice = -1;
 
-void require_topic(const kafka::ClusterMetadata& cluster, const std::string& topic) {
-  if (!cluster.partitions.contains(topic)) throw missing_topic(topic);
-}
+constexpr std::string_view client_prefix = "weir@";
 
 }  // namespace
+
+std::string KafkaJob::address_of(const kafka::GroupDescription::Member& member) {
+  if (!member.client_id.starts_with(client_prefix)) return excerpt(member.client_id);
+  return member.client_id.substr(client_prefix.size());
+}
 
 KafkaJob::KafkaJob(Job& job, KafkaSettings settings, std::string address)
     : job_(job),
@@ -30,7 +34,7 @@ KafkaJob::KafkaJob(Job& job, KafkaSettings settings, std::string address)
 Properties KafkaJob::properties(Properties defaults, const Properties& overrides) const {
   defaults.insert({
       {"bootstrap.servers", settings_.bootstrap_servers},
-      {"client.id", "weir@" + address_},
+      {"client.id", std::string(client_prefix) + address_},
       {"allow.auto.create.topics", "false"},
       {"reconnect.backoff.max.ms", "500"},
       {"socket.keepalive.enable", "true"},
@@ -88,17 +92,23 @@ Properties KafkaJob::producer_properties(size_t smallest_topic_limit) const {
   return result;
 }
 
-void KafkaJob::prepare_topics(bool create_others) {
+void KafkaJob::prepare_named_topics(bool create) const {
+  const kafka::ClusterMetadata cluster = admin_.metadata();
+  for (const auto& topics : {plan().input_topics(), plan().fixed_output_topics()}) {
+    for (const std::string& topic : topics) {
+      if (cluster.partitions.contains(topic)) continue;
+      if (!create) throw missing_topic(topic);
+      create_topic(topic, brokers_choice, {});
+    }
+  }
+}
+
+void KafkaJob::prepare_own_topics() {
   const kafka::ClusterMetadata cluster = admin_.metadata();
   const auto create_if_missing = [&](const std::string& topic, int32_t partitions,
                                      const Properties& config) {
     if (!cluster.partitions.contains(topic)) create_topic(topic, partitions, config);
   };
-  for (const auto& topics : {plan().input_topics(), plan().fixed_output_topics()}) {
-    for (const std::string& topic : topics) {
-      create_others ? create_if_missing(topic, brokers_choice, {}) : require_topic(cluster, topic);
-    }
-  }
   create_if_missing(plan().changelog_topic, static_cast<int32_t>(plan().shards),
                     {{"cleanup.policy", "compact"},
                      {"delete.retention.ms", to_string(2 * day)},
@@ -152,11 +162,24 @@ void KafkaJob::check_own_topics(const kafka::ClusterMetadata& cluster) {
           "cleanup.policy=delete");
 }
 
+std::pair<std::vector<ShardId>, std::vector<Input>> KafkaJob::shards_and_inputs(
+    const std::vector<Input>& partitions) const {
+  std::pair<std::vector<ShardId>, std::vector<Input>> result;
+  for (const Input& partition : partitions) {
+    if (partition.topic == plan().changelog_topic) {
+      result.first.push_back(static_cast<ShardId>(partition.partition));
+    } else {
+      result.second.push_back(partition);
+    }
+  }
+  return result;
+}
+
 std::vector<Input> KafkaJob::inputs() const {
   const kafka::ClusterMetadata cluster = admin_.metadata();
   std::vector<Input> inputs;
   for (const std::string& topic : plan().input_topics()) {
-    require_topic(cluster, topic);
+    if (!cluster.partitions.contains(topic)) throw missing_topic(topic);
     for (int32_t partition = 0; partition < cluster.partitions.at(topic); ++partition) {
       inputs.push_back({topic, partition});
     }

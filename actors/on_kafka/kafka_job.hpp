@@ -14,6 +14,12 @@ class KafkaJob {
   /// The address of a node that has no cluster section.
   static constexpr std::string_view local_address = "local";
 
+  /// That of a command such as `weir upgrade`.
+  static constexpr std::string_view operator_address = "command";
+
+  /// The address that a member of the group advertises, or else its quoted client id.
+  static std::string address_of(const kafka::GroupDescription::Member& member);
+
   KafkaJob(Job& job, KafkaSettings settings, std::string address);
 
   Job& job() const { return job_; }
@@ -26,9 +32,18 @@ class KafkaJob {
   /// Batches are not split, so none may exceed the smallest limit of the topics written.
   Properties producer_properties(size_t smallest_topic_limit) const;
 
-  /// Creates the job's own topics, and with `create_others` its missing inputs and fixed outputs.
-  /// Then checks that all are there and fit for their purpose.
-  void prepare_topics(bool create_others);
+  Millis session_timeout() const {
+    return std::stoll(member_properties().at("session.timeout.ms"));
+  }
+
+  /// Checks that the inputs and fixed outputs exist, or with `create` makes them.
+  void prepare_named_topics(bool create) const;
+  /// Creates the changelog and the dead-letter topic, or checks that they are fit for that.
+  void prepare_own_topics();
+
+  /// What the partitions that the group gives a member mean.
+  std::pair<std::vector<ShardId>, std::vector<Input>> shards_and_inputs(
+      const std::vector<Input>& partitions) const;
 
   /// Returns once the topic shows in the cluster's metadata.
   void create_topic(const std::string& topic, int32_t partitions, const Properties& config) const;

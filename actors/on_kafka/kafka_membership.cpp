@@ -1,7 +1,9 @@
 #include "actors/on_kafka/kafka_membership.hpp"
 
+#include <algorithm>
 #include <thread>
 
+#include "actors/kafka/producer.hpp"
 #include "actors/log.hpp"
 #include "actors/on_kafka/kafka_run.hpp"
 
@@ -17,7 +19,10 @@ class KafkaMembership final : public Membership {
   KafkaMembership(Job& job, const Plan& plan, const KafkaOptions& options)
       : options_(options),
         state_(plan.node.state_dir / job.plan.name / "kafka", job.store_options(false)),
-        kafka_(job, plan.kafka, std::string(KafkaJob::local_address)),
+        kafka_(
+            job, plan.kafka,
+            plan.cluster ? plan.cluster->advertise.text() : std::string(KafkaJob::local_address)),
+        is_alone_(!plan.cluster),
         began_(job.clock()) {}
 
   bool poll() override {
@@ -37,7 +42,7 @@ class KafkaMembership final : public Membership {
   bool try_to_join() {
     try {
       if (!prepared_) prepare();
-      if (!twin_is_gone()) return false;
+      if (is_alone_ && !twin_is_gone()) return false;
     } catch (const Failure& failure) {
       if (failure.remedy() >= Remedy::halt || now() - began_ > start_patience) throw;
       write_log(LogLevel::debug, kafka_.plan().name, failure.what());
@@ -52,7 +57,12 @@ class KafkaMembership final : public Membership {
   }
 
   void prepare() {
-    kafka_.prepare_topics(options_.create_topics);
+    kafka_.prepare_named_topics(options_.create_topics);
+    kafka_.prepare_own_topics();
+    // Joining may take a session, and readers wait until the last transaction from here is settled.
+    if (!is_alone_)
+      kafka::Producer(kafka_.plan().name, kafka_.producer_properties(SIZE_MAX), never_)
+          .initialise();
     if (options_.until_end)
       goal_ = kafka_.admin().offsets_at(kafka_.inputs(), kafka::Admin::latest);
     prepared_ = true;
@@ -61,7 +71,7 @@ class KafkaMembership final : public Membership {
   /// Two nodes with no cluster section share one transactional id, and would fence each other.
   bool twin_is_gone() {
     if (kafka_.admin().describe_group(kafka_.plan().group_id).members.empty()) return true;
-    const Millis session = std::stoll(kafka_.member_properties().at("session.timeout.ms"));
+    const Millis session = kafka_.session_timeout();
     if (!waiting_since_) {
       waiting_since_ = now();
       log_info(kafka_.plan().name,
@@ -79,24 +89,50 @@ class KafkaMembership final : public Membership {
             kafka_.plan().group_id};
   }
 
-  void begin_term(const kafka::Assignment& assignment) {
-    auto term = std::make_shared<KafkaTerm>(kafka_, state_, assignment);
-    term->goal = goal_;
-    if (term->shards.size() < kafka_.plan().shards) {
-      if (!kafka_.admin().metadata().partitions.contains(kafka_.plan().changelog_topic)) {
-        throw kafka_.changelog_deleted();
+  /// Whether the group has a member that this node cannot work beside.
+  std::optional<Failure> find_conflict() const {
+    std::vector<std::string> addresses;
+    try {
+      for (const auto& member : kafka_.admin().describe_group(kafka_.plan().group_id).members) {
+        addresses.push_back(KafkaJob::address_of(member));
       }
-      // Twins that joined at the same moment: the one with shard 0 waits for the other to leave.
-      if (term->shards.empty() || term->shards.front() != 0) throw twin();
+    } catch (const Failure&) {
+      return std::nullopt;  // The run meets the same trouble, and deals with it.
+    }
+    if (is_alone_) return addresses.size() > 1 ? std::optional(twin()) : std::nullopt;
+    if (std::ranges::count(addresses, kafka_.address()) > 1) {
+      return Failure(Remedy::refuse, "two nodes advertise {}; give each its own cluster.advertise",
+                     kafka_.address());
+    }
+    for (const std::string& address : addresses) {
+      if (Address::parse(address)) continue;
+      return Failure(Remedy::refuse,
+                     "member {} of group {} is not a node with a `cluster` section; stop it first",
+                     address, kafka_.plan().group_id);
+    }
+    return std::nullopt;
+  }
+
+  void begin_term(const kafka::Assignment& assignment) {
+    const bool is_newcomer = !std::exchange(has_had_term_, true);
+    if (const auto conflict = find_conflict()) {
+      if (is_newcomer) throw Failure(*conflict);
+      log_warning(kafka_.plan().name, "waiting for a newcomer to leave: {}", conflict->what());
       return;
     }
+    auto term = std::make_shared<KafkaTerm>(kafka_, state_, assignment);
+    term->goal = goal_;
+    term->drain = options_.drain;
     assigned(std::move(term));
   }
 
   KafkaOptions options_;
   LocalState state_;
   KafkaJob kafka_;
+  bool is_alone_;
+  Cancellation never_;
   Millis began_;
+  bool has_had_term_ = false;
   bool prepared_ = false;
   std::optional<Millis> waiting_since_;
   std::optional<Positions> goal_;

@@ -10,6 +10,7 @@ namespace weir {
 struct KafkaOptions {
   bool create_topics = false;
   bool until_end = false;
+  bool drain = false;
 };
 
 /// Opens the job's local store. Polling then prepares its topics and joins its consumer group.

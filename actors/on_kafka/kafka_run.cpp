@@ -1,5 +1,6 @@
 #include "actors/on_kafka/kafka_run.hpp"
 
+#include "actors/fault_points.hpp"
 #include "actors/heads.hpp"
 #include "actors/on_files/output_files.hpp"
 #include "actors/on_kafka/input_reader.hpp"
@@ -40,22 +41,47 @@ class KafkaRun final : public Run {
 
   std::unique_ptr<Reader> open_reader(const std::vector<Head>& heads) override {
     job_id_ = heads.front().job.id;
-    kafka_.inputs();  // Halts if one is gone.
-    check_tags(kafka_, term_.inputs, job_id_);
+    try {
+      kafka_.inputs();  // Halts if one is gone.
+      check_tags(kafka_, term_.inputs, job_id_);
+    } catch (const Failure& failure) {
+      // A dead node's transaction may hold the offsets for a while; the shards need not restart.
+      throw failure.remedy() == Remedy::restart_run
+          ? Failure(Remedy::restart_source, "{}", failure.what())
+          : failure;
+    }
     Positions from;
     for (const Input& input : term_.inputs) from[input] = lowest_position(heads, input);
-    return std::make_unique<InputReader>(kafka_, from);
+    return std::make_unique<InputReader>(kafka_, from, term_.drain ? goal(heads) : std::nullopt);
   }
 
-  std::optional<Positions> goal() const override { return term_.goal; }
+  std::optional<Positions> goal(const std::vector<Head>& heads) const override {
+    return term_.drain ? highest_positions(heads) : term_.goal;
+  }
+
+  std::map<ShardId, std::string> shard_owners() const override {
+    const auto group = kafka_.admin().describe_group(kafka_.plan().group_id);
+    if (!group.stable) throw Failure(Remedy::restart_source, "the group is rebalancing");
+    std::map<ShardId, std::string> owners;
+    for (const auto& member : group.members) {
+      for (const ShardId shard : kafka_.shards_and_inputs(member.partitions).first) {
+        owners[shard] = KafkaJob::address_of(member);
+      }
+    }
+    // This node lacks some that the group has given it only if its term is over.
+    std::erase_if(owners, [this](const auto& owner) { return owner.second == kafka_.address(); });
+    return owners;
+  }
+
   Topics& topics() override { return catalog_; }
   LocalState& state() override { return term_.state; }
 
  private:
   void create_job() {
     Head head = first_head(kafka_.plan());
-    head.next = start_positions(kafka_, kafka_.inputs());
-    transactions_->commit(cuts_of_head(head), tagged(head.next, head.job.id));
+    head.next = start_positions(kafka_, kafka_.inputs(), /*may_have_run=*/false);
+    fault_point("creating");
+    transactions_->commit(cuts_of_heads({head.shards, head}), tagged(head.next, head.job.id));
   }
 
   KafkaTerm term_;
@@ -70,13 +96,7 @@ class KafkaRun final : public Run {
 KafkaTerm::KafkaTerm(const KafkaJob& job, LocalState& local_state,
                      const kafka::Assignment& assignment)
     : kafka(job), state(local_state), token(assignment.token) {
-  for (const Input& input : assignment.partitions) {
-    if (input.topic == job.plan().changelog_topic) {
-      shards.push_back(static_cast<ShardId>(input.partition));
-    } else {
-      inputs.push_back(input);
-    }
-  }
+  std::tie(shards, inputs) = job.shards_and_inputs(assignment.partitions);
 }
 
 std::unique_ptr<Run> KafkaTerm::new_run() {

@@ -23,6 +23,8 @@ struct KafkaTerm final : Term {
   std::vector<ShardId> shards;
   std::vector<Input> inputs;
   std::optional<Positions> goal;
+  /// Read no further than the shard that is furthest ahead, and stop once all are there.
+  bool drain = false;
 };
 
 }  // namespace weir

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "actors/fault_points.hpp"
 #include "actors/log.hpp"
 #include "actors/on_kafka/changelog_reader.hpp"
 #include "state/changelog.hpp"
+#include "state/seen_keys.hpp"
 
 namespace weir {
 namespace {
@@ -37,8 +39,11 @@ class Restore {
 
   std::map<ShardId, Head> run(const std::function<void()>& create_job,
                               const Cancellation& cancellation) {
-    ChangelogReader reader(kafka_, claim_, from_, cancellation);
+    ChangelogOffsets starts = from_;
+    for (const auto& [id, shard] : shards_) starts.emplace(id, ChangelogReader::from_beginning);
+    ChangelogReader reader(kafka_, starts);
     while (heads_.size() < shards_.size()) {
+      cancellation.throw_if_requested();
       try {
         if (const auto entry = reader.next()) take(*entry, create_job);
       } catch (const kafka::Consumer::OutOfRange& gap) {
@@ -49,7 +54,11 @@ class Restore {
     }
     for (auto& [id, shard] : shards_) shard.write.stored.time = now();
     write();
-    for (const auto& [shard, head] : heads_) state_.keep_only(shard, head);
+    for (const auto& [shard, head] : heads_) {
+      cancellation.throw_if_requested();
+      state_.keep_only(shard, head);
+      store_missing_indexes(state_, shard);
+    }
     log_info(kafka_.plan().name,
              "restored {} shards ({} from a local store): {} records, {} bytes in {} ms",
              heads_.size(), from_.size(), records_, bytes_, now() - began_);
@@ -70,10 +79,12 @@ class Restore {
   }
 
   void take(const Entry& entry, const std::function<void()>& create_job) {
-    if (heads_.contains(entry.shard)) return;
+    // The end of a partition proves nothing: an undecided transaction may lie beyond it.
+    if (heads_.contains(entry.shard) || entry.kind == Entry::Kind::end) return;
     Shard& shard = shards_.at(entry.shard);
     const auto& head = shard.write.stored.head;
-    if (entry.kind == Entry::Kind::own_claim) {
+    if (entry.kind == Entry::Kind::claim) {
+      if (entry.value != claim_.value) return;
       if (head && !shard.has_records) start_over(entry.shard);
       shard.claim_seen = true;
       if (!head && entry.shard == 0) create_job();
@@ -113,6 +124,7 @@ class Restore {
       writes.push_back({id, std::exchange(shard.write.changes, {}), shard.write.stored});
     }
     state_.write(writes);
+    fault_point("restoring");
     unwritten_ = 0;
   }
 

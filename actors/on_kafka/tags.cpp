@@ -17,12 +17,13 @@ kafka::GroupOffsets tagged(const Positions& positions, uint64_t job_id) {
   return offsets;
 }
 
-Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& inputs) {
+Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& inputs,
+                          bool may_have_run) {
   const JobPlan& plan = kafka.plan();
   Positions positions = kafka.admin().offsets_at(
       inputs, plan.start_at_latest ? kafka::Admin::latest : kafka::Admin::earliest);
   for (const auto& [input, committed] : kafka.admin().group_offsets(plan.group_id, inputs)) {
-    if (committed.metadata.starts_with(tag_prefix)) {
+    if (!may_have_run && committed.metadata.starts_with(tag_prefix)) {
       throw Failure(Remedy::halt,
                     "group {} has run before, but its changelog {} is empty, so its state is lost; "
                     "to go on with no state, run `weir reset CONFIG`",

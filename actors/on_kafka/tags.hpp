@@ -13,8 +13,9 @@ namespace weir {
 kafka::GroupOffsets tagged(const Positions& positions, uint64_t job_id);
 
 /// Where a new job or a new input starts: at untagged group offsets, or else as `start` says.
-/// Halts on a tagged one, which means that the job ran before and its changelog is gone.
-Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& inputs);
+/// A tagged one means that the job ran before; unless it `may_have_run`, that halts.
+Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& inputs,
+                          bool may_have_run);
 
 /// Halts if the offsets of `inputs` show an outside reset, or a re-created topic.
 void check_tags(const KafkaJob& kafka, const std::vector<Input>& inputs, uint64_t job_id);

@@ -1,5 +1,6 @@
 #include "actors/on_kafka/transactions.hpp"
 
+#include "actors/fault_points.hpp"
 #include "actors/heads.hpp"
 #include "messages/headers.hpp"
 #include "state/changelog.hpp"
@@ -95,6 +96,10 @@ void Transactions::log(ShardId shard, std::string_view key, std::string_view val
 // The broker checks the token at the fence only, so a deposed node may still commit after it.
 // Flushing first puts that node's records ahead of its successor's claim.
 ChangelogOffsets Transactions::finish(kafka::GroupOffsets offsets) {
+  const auto reach = [has_cuts = !cuts_.empty()](std::string_view point) {
+    return has_cuts ? fault_point(point) : std::string();
+  };
+  reach("before-flush");
   ChangelogOffsets written;
   for (const auto& [partition, offset] : producer_.flush()) {
     // Given no valid offset, librdkafka would report success without asking the broker.
@@ -104,8 +109,12 @@ ChangelogOffsets Transactions::finish(kafka::GroupOffsets offsets) {
   }
   cuts_.clear();
   borrowed_ = {};
+  reach("before-fence");
   producer_.send_offsets(offsets, token_);
+  reach("before-commit");
   producer_.commit();
+  if (reach("after-commit") == "lose-reply")
+    throw Failure(Remedy::restart_run, "the commit's reply is lost");
   ++transaction_;
   return written;
 }

@@ -125,23 +125,8 @@ Typed to_time(Value value, int64_t nanos_per_unit) {
   const auto text = trimmed(value.text());
   if (const auto epoch = epoch_to_time(text, nanos_per_unit)) return epoch;
 
-  static const std::string formats[] = {"%Y-%m-%d%ET%H:%M:%E*S%Ez",
-                                        "%Y-%m-%d%ET%H:%M:%E*S",
-                                        "%Y-%m-%d %H:%M:%E*S%Ez",
-                                        "%Y-%m-%d %H:%M:%E*S",
-                                        "%Y-%m-%d%ET%H:%M%Ez",
-                                        "%Y-%m-%d%ET%H:%M",
-                                        "%Y-%m-%d"};
-  const std::string input(text);
-  // cctz takes a year of any length, which would make 02-01-03 a date in the year 2.
-  if (input.find('-') != 4 || input.find('\0') != std::string::npos) return std::nullopt;
-  for (const std::string& format : formats) {
-    cctz::time_point<std::chrono::milliseconds> time;
-    if (cctz::parse(format, input, cctz::utc_time_zone(), &time)) {
-      return Value::integer(time.time_since_epoch().count());
-    }
-  }
-  return std::nullopt;
+  const auto time = parse_iso_time(text);
+  return time ? Typed(Value::integer(*time)) : std::nullopt;
 }
 
 Typed convert(const DeclaredField& field, Value value, Arena& arena) {
@@ -172,6 +157,26 @@ std::string_view describe(FieldType type) {
 }
 
 }  // namespace
+
+std::optional<Millis> parse_iso_time(std::string_view text) {
+  static const std::string formats[] = {"%Y-%m-%d%ET%H:%M:%E*S%Ez",
+                                        "%Y-%m-%d%ET%H:%M:%E*S",
+                                        "%Y-%m-%d %H:%M:%E*S%Ez",
+                                        "%Y-%m-%d %H:%M:%E*S",
+                                        "%Y-%m-%d%ET%H:%M%Ez",
+                                        "%Y-%m-%d%ET%H:%M",
+                                        "%Y-%m-%d"};
+  const std::string input(text);
+  // cctz takes a year of any length, which would make 02-01-03 a date in the year 2.
+  if (input.find('-') != 4 || input.find('\0') != std::string::npos) return std::nullopt;
+  for (const std::string& format : formats) {
+    cctz::time_point<std::chrono::milliseconds> time;
+    if (cctz::parse(format, input, cctz::utc_time_zone(), &time)) {
+      return time.time_since_epoch().count();
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
   if (!value.is_null()) {

@@ -7,6 +7,9 @@
 
 namespace weir {
 
+/// ISO 8601: a date, or a date and time; UTC unless it has an offset.
+std::optional<Millis> parse_iso_time(std::string_view text);
+
 /// Gives `value` its field's declared type, or says why it cannot have it.
 std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena);
 

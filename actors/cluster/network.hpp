@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include <caf/fwd.hpp>
+
+#include "config/plan.hpp"
+#include "messages/protocol.hpp"
+#include "messages/remote_protocol.hpp"
+
+namespace weir {
+
+/// This node's actor port, and its connections to other nodes. Any thread may use it.
+class Network {
+ public:
+  /// Must come before the actor system is made.
+  static void configure(caf::actor_system_config& config, const ClusterSettings& settings);
+
+  Network(caf::actor_system& system, const ClusterSettings& settings);
+  ~Network();
+
+  /// Lets other nodes reach these shards of a job, in place of those offered before.
+  void offer(const std::string& group, std::map<ShardId, ShardActor> shards);
+
+  /// Null if the shard is not running here.
+  ShardActor offered(const std::string& group, ShardId shard) const;
+
+  /// Blocks for a few seconds at most. Throws Failure if the node is out of reach or incompatible.
+  GatewayActor connect(const std::string& address);
+
+ private:
+  caf::actor_system& system_;
+  caf::actor middleman_;
+  GatewayActor gateway_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::map<ShardId, ShardActor>> offered_;
+};
+
+}  // namespace weir

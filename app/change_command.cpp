@@ -1,0 +1,53 @@
+#include "app/change_command.hpp"
+
+#include <unistd.h>
+
+#include <iostream>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "actors/steps/field_types.hpp"
+
+namespace weir {
+namespace {
+
+int64_t parse_target(const std::string& text) {
+  if (boost::iequals(text, "earliest")) return kafka::Admin::earliest;
+  if (boost::iequals(text, "latest")) return kafka::Admin::latest;
+  if (const auto time = parse_iso_time(text); time && *time >= 0) return *time;
+  throw Failure(Remedy::refuse,
+                "--to {:?}: expected earliest, latest or a time such as 2027-01-31T08:00:00Z",
+                text);
+}
+
+void ask_to_go_on() {
+  if (isatty(STDIN_FILENO) != 1)
+    throw Failure(Remedy::refuse, "nothing was changed; add --yes to go ahead");
+  fmt::print(stderr, "Go ahead? [y/N] ");
+  std::string answer;
+  std::getline(std::cin, answer);
+  if (!boost::iequals(answer, "y") && !boost::iequals(answer, "yes"))
+    throw Failure(Remedy::refuse, "nothing was changed");
+}
+
+}  // namespace
+
+void change_command(const ChangeArguments& arguments) {
+  JobChange change = arguments.change;
+  if (!arguments.to.empty()) change.to = parse_target(arguments.to);
+  const Plan plan = load(arguments.config);
+  if (plan.jobs.size() > 1)
+    throw Failure(Remedy::refuse, "the config has several jobs; name one with --job");
+
+  Job job(plan.jobs.front(), plan.node.memory, 1, wall_clock);
+  KafkaJob kafka(job, plan.kafka, std::string(KafkaJob::operator_address));
+  change_job(kafka, change, [&](const std::string& account) {
+    fmt::print("This will {} job {}:\n{}", change.is_reset ? "reset" : "upgrade", job.plan.name,
+               account);
+    std::fflush(stdout);
+    if (!arguments.yes) ask_to_go_on();
+  });
+  fmt::print("Done. Start the nodes with this config.\n");
+}
+
+}  // namespace weir
