@@ -15,6 +15,7 @@ add_library(weir_actors
   cluster/gateway.cpp
   cluster/network.cpp
   cluster/slice_codec.cpp
+  cluster/tls_errors.cpp
   cluster/tls_files.cpp
   kafka/admin.cpp
   kafka/client.cpp

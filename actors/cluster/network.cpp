@@ -4,6 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include <caf/actor_registry.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/io/middleman.hpp>
@@ -12,7 +14,9 @@
 #include <caf/scoped_actor.hpp>
 
 #include "actors/cluster/gateway.hpp"
+#include "actors/cluster/tls_errors.hpp"
 #include "actors/cluster/tls_files.hpp"
+#include "actors/heads.hpp"
 #include "actors/log.hpp"
 #include "config/address.hpp"
 #include "messages/failure.hpp"
@@ -24,27 +28,40 @@ using namespace std::chrono_literals;
 
 constexpr auto connect_timeout = 2s;
 
-/// CAF connects with no timeout, on one thread for all peers, so a silent host would hold up every
-/// other connection for minutes. Returns why the address takes no connection, if it does not.
-std::optional<std::string> try_to_reach(const Address& address) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int code =
-          getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found)) {
-    return gai_strerror(code);
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, freeaddrinfo);
-  int error = 0;
-  for (; found != nullptr; found = found->ai_next) {
-    const int probe = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const timeval patience{.tv_sec = 1};
-    setsockopt(probe, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    error = connect(probe, found->ai_addr, found->ai_addrlen) == 0 ? 0 : errno;
-    close(probe);
-    if (error == 0) return std::nullopt;
-  }
-  return std::generic_category().message(error == EINPROGRESS ? ETIMEDOUT : error);
+Failure unreachable(const std::string& address, std::string_view why) {
+  return {Remedy::restart_source, "cannot connect to {}: {}", address, why};
 }
+
+/// A plain connection, which shows that a peer answers. CAF connects with no timeout, on one thread
+/// for all peers, so a silent host would hold up every other connection for minutes.
+class Knock {
+ public:
+  explicit Knock(const Address& peer) {
+    const addrinfo hints{.ai_socktype = SOCK_STREAM};
+    addrinfo* found = nullptr;
+    if (const int code =
+            getaddrinfo(peer.host.c_str(), std::to_string(peer.port).c_str(), &hints, &found)) {
+      throw unreachable(peer.text(), gai_strerror(code));
+    }
+    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owned(found, freeaddrinfo);
+    int error = 0;
+    for (; found != nullptr; found = found->ai_next) {
+      socket_ = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+      const timeval patience{.tv_sec = 1};
+      setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+      if (connect(socket_, found->ai_addr, found->ai_addrlen) == 0) return;
+      error = errno == EINPROGRESS ? ETIMEDOUT : errno;
+      close(socket_);
+    }
+    throw unreachable(peer.text(), std::generic_category().message(error));
+  }
+  Knock(const Knock&) = delete;
+  Knock& operator=(const Knock&) = delete;
+  ~Knock() { close(socket_); }
+
+ private:
+  int socket_ = -1;
+};
 
 }  // namespace
 
@@ -67,7 +84,9 @@ Network::Network(caf::actor_system& system, const ClusterSettings& settings)
     : system_(system),
       middleman_(caf::actor_cast<caf::actor>(settings.tls ? system.openssl_manager().actor_handle()
                                                           : system.middleman().actor_handle())),
-      gateway_(spawn_gateway(system, *this)) {
+      gateway_(spawn_gateway(system, *this)),
+      own_address_(settings.advertise.text()) {
+  system.middleman().backend().post(clear_tls_errors_on_this_thread);
   // Peers could otherwise read and write CAF's settings, and spawn actors.
   system.registry().erase(caf::atom("ConfigServ"));
   system.registry().erase(caf::atom("SpawnServ"));
@@ -105,13 +124,34 @@ ShardActor Network::offered(const std::string& group, ShardId shard) const {
 }
 
 GatewayActor Network::connect(const std::string& address) {
-  const auto unreachable = [&](std::string_view why) {
-    return Failure(Remedy::restart_source, "cannot connect to {}: {}", address, why);
-  };
-  const auto peer = Address::parse(address);
-  if (!peer) throw unreachable("it is not a node with a cluster section");
-  if (const auto why = try_to_reach(*peer)) throw unreachable(*why);
+  {
+    const std::scoped_lock lock(peers_->mutex);
+    if (const auto known = peers_->gateways.find(address); known != peers_->gateways.end())
+      return known->second;
+  }
+  // Two nodes that dial each other at the same moment each close the other's connection.
+  if (address < own_address_) std::this_thread::sleep_for(50ms + 1ms * (random_number() % 100));
+  GatewayActor gateway = dial(address);
+  greet(address, gateway);
+  {
+    const std::scoped_lock lock(peers_->mutex);
+    peers_->gateways[address] = gateway;
+  }
+  caf::actor_cast<caf::abstract_actor*>(gateway)->attach_functor(
+      [peers = std::weak_ptr(peers_), address] {
+        if (const auto alive = peers.lock()) {
+          const std::scoped_lock lock(alive->mutex);
+          alive->gateways.erase(address);
+        }
+      });
+  return gateway;
+}
 
+GatewayActor Network::dial(const std::string& address) {
+  const auto peer = Address::parse(address);
+  if (!peer) throw unreachable(address, "it is not a node with a cluster section");
+  // Held open, or the peer would reuse its descriptor and could take one connection for the other.
+  const Knock knock(*peer);
   const caf::scoped_actor self(system_);
   GatewayActor gateway;
   self->request(middleman_, connect_timeout, caf::connect_atom_v, peer->host, peer->port)
@@ -120,23 +160,26 @@ GatewayActor Network::connect(const std::string& address) {
             gateway = caf::actor_cast<GatewayActor>(actor);
           },
           [](const caf::error&) { /* CAF's reasons say no more than the message below. */ });
-  if (!gateway) {
-    throw unreachable("the handshake failed; all nodes need certificates of one CA, or all no TLS");
-  }
+  if (gateway) return gateway;
+  throw unreachable(
+      address,
+      "the handshake failed; the node is frozen, or its TLS settings or CA differ from this one's");
+}
 
-  std::optional<Failure> failure;
+void Network::greet(const std::string& address, const GatewayActor& gateway) {
+  const caf::scoped_actor self(system_);
+  std::string trouble;
   self->request(gateway, connect_timeout, HelloAtom::value)
       .receive(
           [&](uint32_t version, const std::string& release) {
             if (version == wire_version) return;
-            failure = unreachable(fmt::format(
+            trouble = fmt::format(
                 "it runs weir {} with wire version {}, and this node weir {} with {}; run "
                 "one release on all nodes",
-                release, version, WEIR_VERSION, wire_version));
+                release, version, WEIR_VERSION, wire_version);
           },
-          [&](const caf::error&) { failure = unreachable("it does not answer"); });
-  if (failure) throw Failure(*failure);
-  return gateway;
+          [&](const caf::error&) { trouble = "it does not answer"; });
+  if (!trouble.empty()) throw unreachable(address, trouble);
 }
 
 }  // namespace weir

@@ -32,9 +32,20 @@ class Network {
   GatewayActor connect(const std::string& address);
 
  private:
+  /// The nodes that are connected. CAF may report a loss after the Network is gone.
+  struct Peers {
+    std::mutex mutex;
+    std::map<std::string, GatewayActor> gateways;
+  };
+
+  GatewayActor dial(const std::string& address);
+  void greet(const std::string& address, const GatewayActor& gateway);
+
   caf::actor_system& system_;
   caf::actor middleman_;
   GatewayActor gateway_;
+  std::string own_address_;
+  std::shared_ptr<Peers> peers_ = std::make_shared<Peers>();
   mutable std::mutex mutex_;
   std::map<std::string, std::map<ShardId, ShardActor>> offered_;
 };
