@@ -118,8 +118,13 @@ int Admin::member_count(const std::string& group) {
 }
 
 bool Admin::is_stable(const std::string& group, int members) {
-  const Group found = describe(group);
-  return found.state == "Stable" && found.members == members;
+  try {
+    const Group found = describe(group);
+    return found.state == "Stable" && found.members == members;
+  } catch (const std::runtime_error&) {
+    // The coordinator may be loading or moving.
+    return false;
+  }
 }
 
 Admin::Group Admin::describe(const std::string& group) {

@@ -27,7 +27,7 @@ class Admin {
   bool has_open_transaction(const std::string& topic);
 
   int member_count(const std::string& group);
-  /// Whether the group has this many members, and no rebalance is under way.
+  /// Whether the group is known to have this many members, and no rebalance is under way.
   bool is_stable(const std::string& group, int members);
   /// 0 stands for none too. With read_committed, it waits for transactions that hold them.
   Offsets group_offsets(const std::string& group, const std::string& topic,

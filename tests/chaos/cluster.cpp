@@ -170,15 +170,6 @@ int Cluster::able_nodes() const {
   }));
 }
 
-bool Cluster::group_is_stable() {
-  try {
-    return admin_.is_stable(job_.group, able_nodes());
-  } catch (const std::runtime_error&) {
-    // The coordinator may be moving.
-    return false;
-  }
-}
-
 void Cluster::await_eviction() {
   await("the group drops a node", [&] { return admin_.member_count(job_.group) <= able_nodes(); });
 }
@@ -195,9 +186,9 @@ void Cluster::await_output() {
 void Cluster::await_progress() {
   // A dead member can pass for the node that replaces it, so the group is looked at again.
   await("the group is stable", [&] {
-    if (!group_is_stable()) return false;
+    if (!admin_.is_stable(job_.group, able_nodes())) return false;
     await_output();
-    return group_is_stable();
+    return admin_.is_stable(job_.group, able_nodes());
   });
 }
 

@@ -80,7 +80,6 @@ class Cluster {
   void check_nodes();
   void reap(int host, int expected_code);
   int able_nodes() const;
-  bool group_is_stable();
 
   const ClusterOptions options_;
   const Workload::Job job_;

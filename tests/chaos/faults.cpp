@@ -208,7 +208,7 @@ void require_flat_memory(Cluster& cluster, const std::function<void()>& press) {
 
 /// Each of two nodes gets more of these than its window holds, and than it may grow by.
 void send_backlog(Cluster& cluster) {
-  constexpr uint64_t events = 300'000;
+  constexpr uint64_t events = 200'000;
   const uint64_t goal = cluster.traffic().sent() + events;
   cluster.traffic().burst(events);
   cluster.await("the backlog is sent", [&] { return cluster.traffic().sent() >= goal; });

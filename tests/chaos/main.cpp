@@ -10,6 +10,7 @@ namespace weir::chaos {
 namespace {
 
 constexpr uint64_t default_events_per_fault = 40'000;
+constexpr double least_rate = 1000;
 
 struct Options {
   ClusterOptions cluster;
@@ -78,12 +79,14 @@ class Suite {
   }
 
  private:
-  /// Spreads the events that are left over the faults that are left, with a trickle at least.
+  /// Spreads the events that are left over the faults that are left, at half the even rate or more.
   void pace() {
     const Seconds per_fault = 1.5 * cluster_.session_timeout();
-    const auto left = static_cast<double>(events_ - std::min(events_, cluster_.traffic().sent()));
-    const Seconds time_left = per_fault * (schedule_.size() - injected_);
-    cluster_.traffic().set_rate(std::max(left / time_left.count(), 2000.0));
+    const uint64_t left = events_ - std::min(events_, cluster_.traffic().sent());
+    const uint64_t share =
+        std::max(left / (schedule_.size() - injected_), events_ / schedule_.size() / 2);
+    cluster_.traffic().set_rate(
+        std::max(static_cast<double>(share) / per_fault.count(), least_rate));
   }
 
   void inject_next() {

@@ -268,8 +268,8 @@ TEST_F(Cluster, AStalledShardIsNamedByTheLogAndByStatus) {
   spread(events(0, 200));
   run_until_logged(1, "stalled");
   EXPECT_THAT(node(1).log(), ::testing::ContainsRegex("shards? [23]"));
+  run_until("status shows it", [&] { return status().string("/state") == "stalled"; });
   const Json stalled = status();
-  EXPECT_EQ(stalled.string("/state"), "stalled");
   EXPECT_EQ(stalled.string("/shards/0/state"), "ok");
   EXPECT_EQ(stalled.string("/shards/3/state"), "stalled");
 

@@ -22,7 +22,7 @@ class ClusterTest : public KafkaJobTest {
 
   /// Like wait_until, but throws at once if a node exits.
   void run_until(const std::string& what, const std::function<bool()>& condition);
-  void run_until_logged(int node, const std::string& text);
+  void run_until_logged(int number, const std::string& text);
   /// Waits until the nodes have committed all that is in JOB-in.
   void catch_up();
   /// Sends values to each of JOB-in's partitions in turn.
