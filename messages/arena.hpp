@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "messages/text.hpp"
+
 namespace weir {
 
 /// Owns the bytes and events of one batch. Nothing moves or is freed until the arena goes.
@@ -17,7 +19,7 @@ class Arena {
   std::string_view copy(std::string_view text) {
     if (text.empty()) return text.data() == nullptr ? text : "";
     char* bytes = allocate(text.size());
-    std::copy_n(text.data(), text.size(), bytes);
+    copy_text(bytes, text);
     return {bytes, text.size()};
   }
 

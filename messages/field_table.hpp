@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "messages/text.hpp"
+
 namespace weir {
 
 /// Member names and array indexes, from the event's root. Empty for the whole event.
@@ -25,7 +27,7 @@ class FieldTable {
 
     const Node* member(std::string_view wanted) const {
       for (const Node& child : children) {
-        if (child.name == wanted && !child.index) return &child;
+        if (same_text(child.name, wanted) && !child.index) return &child;
       }
       return nullptr;
     }

@@ -1,6 +1,11 @@
 #include "messages/json_reader.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <array>
+#include <bit>
 #include <cstring>
 #include <unordered_map>
 
@@ -8,6 +13,56 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 #include <simdjson.h>
+
+namespace weir {
+namespace {
+
+/// Text that is followed by `padding` NUL bytes, so that it can be read a vector at a time.
+struct PaddedStream : rapidjson::InsituStringStream {
+  static constexpr size_t padding = 16;
+
+  PaddedStream(std::string_view text, std::string& storage)
+      : GenericInsituStringStream(pad(text, storage)) {}
+
+ private:
+  static char* pad(std::string_view text, std::string& storage) {
+    if (storage.size() < text.size() + padding) storage.resize(text.size() + padding);
+    std::memset(copy_text(storage.data(), text), 0, padding);
+    return storage.data();
+  }
+};
+
+}  // namespace
+}  // namespace weir
+
+namespace rapidjson {
+
+template <>
+struct StreamTraits<weir::PaddedStream> : StreamTraits<InsituStringStream> {};
+
+#ifdef __SSE2__
+// RapidJSON's hook for passing over the plain part of a string. Its own SSE2 version goes a byte at
+// a time up to an aligned address, and lets some control characters through.
+template <>
+template <>
+inline void Reader::ScanCopyUnescapedString(weir::PaddedStream& stream,
+                                            weir::PaddedStream& /*the same*/) {
+  char* end = stream.src_;
+  for (int special = 0; special == 0;) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(end));
+    const __m128i control = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(0x1F)), bytes);
+    special = _mm_movemask_epi8(control | _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')) |
+                                _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+    end += std::countr_zero(static_cast<uint16_t>(special));
+  }
+  const auto size = static_cast<size_t>(end - stream.src_);
+  if (stream.dst_ != stream.src_) std::memmove(stream.dst_, stream.src_, size);
+  stream.src_ += size;
+  stream.dst_ += size;
+}
+#endif
+
+}  // namespace rapidjson
 
 namespace weir {
 namespace {
@@ -21,7 +76,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<V
  public:
   Scanner(std::string_view json, std::string& scratch, Arena& arena, Visitor& visitor)
       : json_(json),
-        stream_(scratch.assign(json).data()),
+        stream_(json, scratch),
         arena_(arena),
         visitor_(visitor),
         has_escapes_(json.find('\\') != std::string_view::npos) {}
@@ -95,7 +150,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<V
   }
 
   std::string_view json_;
-  rapidjson::InsituStringStream stream_;
+  PaddedStream stream_;
   Arena& arena_;
   Visitor& visitor_;
   bool has_escapes_;
@@ -190,8 +245,8 @@ bool is_utf8(std::string_view bytes) {
   return simdjson::validate_utf8(bytes.data(), bytes.size());
 }
 
-std::optional<Rejection> JsonReader::read(std::string_view json, Value* slots, Value& root,
-                                          Arena& arena) {
+[[gnu::flatten]] std::optional<Rejection> JsonReader::read(std::string_view json, Value* slots,
+                                                           Value& root, Arena& arena) {
   if (!is_utf8(json)) return Rejection{"invalid-utf8", "the value is not UTF-8 text"};
   SlotFiller filler(table_.root(), slots, root);
   return Scanner(without_bom(json), scratch_, arena, filler).scan();

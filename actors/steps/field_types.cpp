@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <cmath>
 
@@ -10,6 +11,7 @@
 #include "actors/steps/operator.hpp"
 #include "messages/json_writer.hpp"
 #include "messages/number.hpp"
+#include "messages/text.hpp"
 
 namespace weir {
 namespace {
@@ -68,35 +70,36 @@ Typed to_boolean(Value value) {
 }
 
 Typed to_uuid(Value value, Arena& arena) {
-  constexpr size_t size = 36;
-  static constexpr std::string_view dashes = "        -    -    -    -            ";
+  static constexpr std::string_view shape = "00000000-0000-0000-0000-000000000000";
   if (!value.is(Kind::string)) return std::nullopt;
   const auto text = trimmed(value.text());
-  if (text.size() != size) return std::nullopt;
+  if (text.size() != shape.size()) return std::nullopt;
 
-  // No branches, so that the compiler checks many characters at a time.
-  char* lower = arena.allocate(size);
-  std::array<uint8_t, size> in;
-  std::array<uint8_t, size> out;
-  std::ranges::copy(text, in.begin());
-  uint8_t wrong = 0;
-  const auto check = [&](size_t i) {
-    out[i] = in[i] | 0x20U;
-    const bool hex =
-        (static_cast<uint8_t>(in[i] - '0') < 10) | (static_cast<uint8_t>(out[i] - 'a') < 6);
-    const bool wants_dash = dashes[i] == '-';
-    wrong |= static_cast<uint8_t>((wants_dash != (in[i] == '-')) | (wants_dash == hex));
+  using Vector [[gnu::vector_size(16)]] = uint8_t;
+  Vector wrong{};
+  Vector upper{};
+  for (const size_t at : {size_t{0}, sizeof(Vector), shape.size() - sizeof(Vector)}) {
+    const auto bytes = load<Vector>(text.data() + at);
+    const auto is_upper = bytes - 'A' < 6;
+    const auto is_hex = (bytes - '0' < 10) | (bytes - 'a' < 6) | is_upper;
+    const auto wants_dash = load<Vector>(shape.data() + at) == '-';
+    wrong |= Vector(~((wants_dash & (bytes == '-')) | (~wants_dash & is_hex)));
+    upper |= Vector(is_upper);
+  }
+  const auto any = [](Vector flags) {
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(flags);
+    return (halves[0] | halves[1]) != 0;
   };
-  constexpr size_t whole_vectors = 32;
-  for (size_t i = 0; i < whole_vectors; ++i) check(i);
-  for (size_t i = whole_vectors; i < size; ++i) check(i);
-  std::ranges::copy(out, lower);
-  return wrong == 0 ? Typed(Value::plain_string({lower, size})) : std::nullopt;
+  if (any(wrong)) return std::nullopt;
+  if (!any(upper)) return Value::plain_string(text);
+  char* lower = arena.allocate(text.size());
+  std::ranges::transform(text, lower, ascii_lower);
+  return Value::plain_string({lower, text.size()});
 }
 
 Value to_enumeration(Value value, const std::vector<std::string>& known) {
-  if (!value.is(Kind::string) || std::ranges::find(known, value.text()) != known.end())
-    return value;
+  const auto is_exact = [&](const auto& name) { return same_text(name, value.text()); };
+  if (!value.is(Kind::string) || std::ranges::any_of(known, is_exact)) return value;
   const auto text = trimmed(value.text());
   const auto found =
       std::ranges::find_if(known, [&](const auto& name) { return equal_in_any_case(name, text); });
