@@ -20,6 +20,7 @@ add_library(weir_actors
   kafka/admin.cpp
   kafka/client.cpp
   kafka/consumer.cpp
+  kafka/group.cpp
   kafka/group_member.cpp
   kafka/producer.cpp
   on_files/byte_stream.cpp

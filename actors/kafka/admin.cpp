@@ -16,24 +16,6 @@ std::span<Item> items(Item* (*get)(const Source*, size_t*), const Source* source
   return {first, count};
 }
 
-GroupOffsets each_at(const std::vector<Input>& inputs, int64_t offset) {
-  GroupOffsets offsets;
-  for (const Input& input : inputs) offsets[input].offset = offset;
-  return offsets;
-}
-
-void check_each(const Client& client, const rd_kafka_topic_partition_list_t& list,
-                std::string_view doing) {
-  for (const auto& entry : std::span(list.elems, static_cast<size_t>(list.cnt))) {
-    client.check(entry.err, fmt::format("{} of {}/{}", doing, entry.topic, entry.partition));
-  }
-}
-
-void check(const Client& client, const rd_kafka_error_t* error, std::string_view doing) {
-  if (error == nullptr) return;
-  throw client.failure(rd_kafka_error_code(error), doing, rd_kafka_error_string(error));
-}
-
 }  // namespace
 
 Admin::Admin(std::string job, const Properties& properties)
@@ -122,60 +104,13 @@ void Admin::create_topic(const std::string& topic, int32_t partitions, int repli
 
 Positions Admin::offsets_at(const std::vector<Input>& inputs, int64_t time) const {
   if (inputs.empty()) return {};
-  const PartitionList list = to_list(each_at(inputs, time));
+  const PartitionList list = to_list(inputs, time);
   client_.check(rd_kafka_offsets_for_times(client_.get(), list.get(), request_timeout_ms),
                 "look up offsets");
-  check_each(client_, *list, "look up the offset");
+  client_.check_each(*list, "look up the offset");
   Positions positions;
   for (const auto& [input, found] : from_list(*list)) positions[input].offset = found.offset;
   return positions;
-}
-
-GroupOffsets Admin::group_offsets(const std::string& group,
-                                  const std::vector<Input>& inputs) const {
-  if (inputs.empty()) return {};
-  const std::string doing = "read the offsets of group " + group;
-  const Event reply =
-      request(RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS, doing, [&](auto* options, auto* queue) {
-        rd_kafka_AdminOptions_set_require_stable_offsets(options, 1);
-        auto* wanted =
-            rd_kafka_ListConsumerGroupOffsets_new(group.c_str(), to_list(each_at(inputs, 0)).get());
-        rd_kafka_ListConsumerGroupOffsets(client_.get(), &wanted, 1, options, queue);
-        rd_kafka_ListConsumerGroupOffsets_destroy(wanted);
-      });
-  const auto* result = items(rd_kafka_ListConsumerGroupOffsets_result_groups,
-                             rd_kafka_event_ListConsumerGroupOffsets_result(reply.get()))
-                           .front();
-  check(client_, rd_kafka_group_result_error(result), doing);
-  check_each(client_, *rd_kafka_group_result_partitions(result), "read the group's offset");
-  GroupOffsets offsets = from_list(*rd_kafka_group_result_partitions(result));
-  std::erase_if(offsets, [](const auto& entry) { return entry.second.offset < 0; });
-  return offsets;
-}
-
-GroupDescription Admin::describe_group(const std::string& group) const {
-  const std::string doing = "describe group " + group;
-  const Event reply =
-      request(RD_KAFKA_ADMIN_OP_DESCRIBECONSUMERGROUPS, doing, [&](auto* options, auto* queue) {
-        const char* name = group.c_str();
-        rd_kafka_DescribeConsumerGroups(client_.get(), &name, 1, options, queue);
-      });
-  const auto* result = items(rd_kafka_DescribeConsumerGroups_result_groups,
-                             rd_kafka_event_DescribeConsumerGroups_result(reply.get()))
-                           .front();
-  check(client_, rd_kafka_ConsumerGroupDescription_error(result), doing);
-
-  GroupDescription description{.stable = rd_kafka_ConsumerGroupDescription_state(result) ==
-                                         RD_KAFKA_CONSUMER_GROUP_STATE_STABLE};
-  for (size_t index = 0; index < rd_kafka_ConsumerGroupDescription_member_count(result); ++index) {
-    const auto* found = rd_kafka_ConsumerGroupDescription_member(result, index);
-    auto& member = description.members.emplace_back(rd_kafka_MemberDescription_client_id(found));
-    const auto* assignment = rd_kafka_MemberDescription_assignment(found);
-    if (const auto* list = rd_kafka_MemberAssignment_partitions(assignment)) {
-      for (const auto& [input, unused] : from_list(*list)) member.partitions.push_back(input);
-    }
-  }
-  return description;
 }
 
 }  // namespace weir::kafka

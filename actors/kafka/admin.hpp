@@ -13,16 +13,6 @@ struct ClusterMetadata {
   std::map<std::string, int32_t> partitions;  ///< Of each topic.
 };
 
-struct GroupDescription {
-  struct Member {
-    std::string client_id;
-    std::vector<Input> partitions;
-  };
-
-  bool stable = false;  ///< If not, the members' partitions are old or empty.
-  std::vector<Member> members;
-};
-
 /// Questions to the cluster. Any thread may ask; each call blocks, and throws Failure.
 class Admin {
  public:
@@ -44,11 +34,6 @@ class Admin {
   /// The first offset at or after `time` in each partition, or -1 if there is none.
   /// `latest` gives the log's real end, past any open transaction.
   Positions offsets_at(const std::vector<Input>& inputs, int64_t time) const;
-
-  /// Leaves out partitions with no offset. Fails while an open transaction holds one of them.
-  GroupOffsets group_offsets(const std::string& group, const std::vector<Input>& inputs) const;
-
-  GroupDescription describe_group(const std::string& group) const;
 
  private:
   using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;

@@ -71,6 +71,12 @@ PartitionList to_list(const GroupOffsets& offsets) {
   return list;
 }
 
+PartitionList to_list(const std::vector<Input>& inputs, int64_t offset) {
+  GroupOffsets offsets;
+  for (const Input& input : inputs) offsets[input].offset = offset;
+  return to_list(offsets);
+}
+
 GroupOffsets from_list(const rd_kafka_topic_partition_list_t& list) {
   GroupOffsets offsets;
   for (const auto& entry : std::span(list.elems, static_cast<size_t>(list.cnt))) {
@@ -129,6 +135,13 @@ void Client::log(const rd_kafka_t* handle, int level, const char* facility, cons
   // `kafka.properties` go to clients of both kinds, and ERROR repeats what FAIL said.
   const bool is_noise = kind == "CONFWARN" || kind == "ERROR" || level > LOG_WARNING;
   write_log(is_noise ? LogLevel::debug : LogLevel::warning, client.job_, text);
+}
+
+void Client::check_each(const rd_kafka_topic_partition_list_t& list, std::string_view doing) const {
+  for (const auto& entry : std::span(list.elems, static_cast<size_t>(list.cnt))) {
+    if (entry.err)
+      throw failure(entry.err, fmt::format("{} of {}/{}", doing, entry.topic, entry.partition));
+  }
 }
 
 Failure Client::failure(rd_kafka_resp_err_t code, std::string_view doing,

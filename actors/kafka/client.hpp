@@ -43,6 +43,7 @@ struct GroupOffset {
 using GroupOffsets = std::map<Input, GroupOffset>;
 
 PartitionList to_list(const GroupOffsets& offsets);
+PartitionList to_list(const std::vector<Input>& inputs, int64_t offset);
 GroupOffsets from_list(const rd_kafka_topic_partition_list_t& list);
 
 /// What librdkafka has against a setting, if anything.
@@ -77,6 +78,8 @@ class Client {
   void check(rd_kafka_resp_err_t code, std::string_view doing) const {
     if (code != RD_KAFKA_RESP_ERR_NO_ERROR) throw failure(code, doing);
   }
+
+  void check_each(const rd_kafka_topic_partition_list_t& list, std::string_view doing) const;
 
  private:
   static void log(const rd_kafka_t* handle, int level, const char* facility, const char* text);

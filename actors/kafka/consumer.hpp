@@ -15,8 +15,6 @@ namespace weir::kafka {
 /// pauses or seeks: to read elsewhere, make another.
 class Consumer {
  public:
-  static constexpr int64_t from_beginning = RD_KAFKA_OFFSET_BEGINNING;
-
   /// Valid until the next call of next().
   struct Message {
     size_t input = 0;  ///< An index of inputs().

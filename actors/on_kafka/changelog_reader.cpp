@@ -12,10 +12,16 @@ constexpr int wait_ms = 100;
 /// Longer than a dead node's transaction can hold a reader up.
 constexpr Millis patience = 60'000;
 
-Positions starts(const std::string& topic, const ChangelogOffsets& from) {
+/// Finds the beginnings itself, since librdkafka may put its own look-up off by half a second.
+Positions starts(const KafkaJob& kafka, const ChangelogOffsets& from) {
   Positions positions;
-  for (const auto& [shard, offset] : from)
-    positions[{topic, static_cast<int32_t>(shard)}].offset = offset;
+  std::vector<Input> unknown;
+  for (const auto& [shard, offset] : from) {
+    const Input input{kafka.plan().changelog_topic, static_cast<int32_t>(shard)};
+    offset == ChangelogReader::from_beginning ? unknown.push_back(input)
+                                              : void(positions[input].offset = offset);
+  }
+  positions.merge(kafka.admin().offsets_at(unknown, kafka::Admin::earliest));
   return positions;
 }
 
@@ -23,8 +29,7 @@ Positions starts(const std::string& topic, const ChangelogOffsets& from) {
 
 ChangelogReader::ChangelogReader(const KafkaJob& kafka, const ChangelogOffsets& from)
     : clock_(kafka.job().clock),
-      consumer_(kafka.plan().name, kafka.reader_properties(),
-                starts(kafka.plan().changelog_topic, from)) {}
+      consumer_(kafka.plan().name, kafka.reader_properties(), starts(kafka, from)) {}
 
 std::optional<ChangelogReader::Entry> ChangelogReader::next() {
   const auto* message = consumer_.next(wait_ms);

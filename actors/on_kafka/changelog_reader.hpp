@@ -11,7 +11,7 @@ namespace weir {
 /// Reads the committed records of some shards' changelog partitions.
 class ChangelogReader {
  public:
-  static constexpr int64_t from_beginning = kafka::Consumer::from_beginning;
+  static constexpr int64_t from_beginning = -1;
 
   /// Valid until the next call of next().
   struct Entry {

@@ -29,7 +29,7 @@ class SoleOwner {
                        kafka.plan().group_id);
     const Clock& clock = kafka.job().clock;
     const Millis began = clock();
-    while (!kafka.admin().describe_group(kafka.plan().group_id).members.empty()) {
+    while (!kafka.group().describe().members.empty()) {
       if (clock() - began > 2 * kafka.session_timeout()) throw Failure(busy);
       std::this_thread::sleep_for(std::chrono::milliseconds(poll_ms));
     }

@@ -23,15 +23,15 @@ class StatusReader {
     ends_ = committed_.offsets_at(inputs, kafka::Admin::latest);
     starts_ = committed_.offsets_at(inputs, kafka::Admin::earliest);
     JobStatus status = look();
-    if (status.state != "stalled") return status;
-    // An idle job that has just been sent a record looks the same, but not for long.
+    if (status.state != "stalled" && (undecided_.empty() || status.nodes.empty())) return status;
+    // A job that has just been sent a record, or is committing, looks the same, but not for long.
     std::this_thread::sleep_for(std::chrono::milliseconds(second_look));
     return look();
   }
 
  private:
-  JobStatus look() const {
-    const auto group = kafka_.admin().describe_group(plan_.group_id);
+  JobStatus look() {
+    const auto group = kafka_.group().describe();
     auto tails = read_changelog();
     JobStatus status{.shards{std::max<size_t>(tails.size(), plan_.shards), {.state = "unowned"}}};
     add_nodes(group, status);
@@ -77,16 +77,26 @@ class StatusReader {
     std::ranges::sort(status.nodes, {}, &JobStatus::Node::address);
   }
 
-  std::map<ShardId, ChangelogTail> read_changelog() const {
+  std::map<ShardId, ChangelogTail> read_changelog() {
     std::vector<Input> partitions;
     const int32_t count = kafka_.admin().metadata().partitions[plan_.changelog_topic];
     for (int32_t partition = 0; partition < count; ++partition)
       partitions.push_back({plan_.changelog_topic, partition});
     ChangelogOffsets last;
+    const Positions written = kafka_.admin().offsets_at(partitions, kafka::Admin::latest);
+    const ChangelogOffsets undecided_before = std::exchange(undecided_, {});
     for (const auto& [input, end] : committed_.offsets_at(partitions, kafka::Admin::latest)) {
-      last[static_cast<ShardId>(input.partition)] = end.offset - 1;
+      const auto shard = static_cast<ShardId>(input.partition);
+      last[shard] = end.offset - 1;
+      if (end < written.at(input)) undecided_[shard] = end.offset;
     }
-    return read_tails(kafka_, last);
+    auto tails = read_tails(kafka_, last);
+    // A new owner's claim lies hidden behind the transaction that a dead one left open.
+    for (const auto& [shard, offset] : undecided_before) {
+      if (undecided_.contains(shard) && undecided_[shard] == offset)
+        tails[shard].ends_in_claim = true;
+    }
+    return tails;
   }
 
   int64_t lag(const std::vector<Head>& heads) const {
@@ -101,6 +111,7 @@ class StatusReader {
   kafka::Admin committed_;  ///< Its ends stop at open transactions, as readers do.
   Positions starts_;
   Positions ends_;
+  ChangelogOffsets undecided_;  ///< Where open transactions began, at the last look.
 };
 
 }  // namespace

@@ -29,7 +29,8 @@ KafkaJob::KafkaJob(Job& job, KafkaSettings settings, std::string address)
       settings_(std::move(settings)),
       address_(std::move(address)),
       admin_(job.plan.name,
-             properties({{"isolation.level", "read_uncommitted"}}, settings_.consumer)) {}
+             properties({{"isolation.level", "read_uncommitted"}}, settings_.consumer)),
+      group_(job.plan.name, member_properties()) {}
 
 Properties KafkaJob::properties(Properties defaults, const Properties& overrides) const {
   defaults.insert({

@@ -5,6 +5,7 @@
 
 #include "actors/job.hpp"
 #include "actors/kafka/admin.hpp"
+#include "actors/kafka/group.hpp"
 
 namespace weir {
 
@@ -26,6 +27,7 @@ class KafkaJob {
   const JobPlan& plan() const { return job_.plan; }
   const std::string& address() const { return address_; }
   const kafka::Admin& admin() const { return admin_; }
+  const kafka::Group& group() const { return group_; }
 
   Properties member_properties() const;
   Properties reader_properties() const;
@@ -67,6 +69,7 @@ class KafkaJob {
   KafkaSettings settings_;
   std::string address_;
   kafka::Admin admin_;
+  kafka::Group group_;
   Millis tombstone_retention_ = 0;
 };
 

@@ -70,7 +70,7 @@ class KafkaMembership final : public Membership {
 
   /// Two nodes with no cluster section share one transactional id, and would fence each other.
   bool twin_is_gone() {
-    if (kafka_.admin().describe_group(kafka_.plan().group_id).members.empty()) return true;
+    if (kafka_.group().describe().members.empty()) return true;
     const Millis session = kafka_.session_timeout();
     if (!waiting_since_) {
       waiting_since_ = now();
@@ -93,7 +93,7 @@ class KafkaMembership final : public Membership {
   std::optional<Failure> find_conflict() const {
     std::vector<std::string> addresses;
     try {
-      for (const auto& member : kafka_.admin().describe_group(kafka_.plan().group_id).members) {
+      for (const auto& member : kafka_.group().describe().members) {
         addresses.push_back(KafkaJob::address_of(member));
       }
     } catch (const Failure&) {

@@ -60,7 +60,7 @@ class KafkaRun final : public Run {
   }
 
   std::map<ShardId, std::string> shard_owners() const override {
-    const auto group = kafka_.admin().describe_group(kafka_.plan().group_id);
+    const auto group = kafka_.group().describe();
     if (!group.stable) throw Failure(Remedy::restart_source, "the group is rebalancing");
     std::map<ShardId, std::string> owners;
     for (const auto& member : group.members) {

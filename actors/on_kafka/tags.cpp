@@ -22,7 +22,7 @@ Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& input
   const JobPlan& plan = kafka.plan();
   Positions positions = kafka.admin().offsets_at(
       inputs, plan.start_at_latest ? kafka::Admin::latest : kafka::Admin::earliest);
-  for (const auto& [input, committed] : kafka.admin().group_offsets(plan.group_id, inputs)) {
+  for (const auto& [input, committed] : kafka.group().offsets(inputs)) {
     if (!may_have_run && committed.metadata.starts_with(tag_prefix)) {
       throw Failure(Remedy::halt,
                     "group {} has run before, but its changelog {} is empty, so its state is lost; "
@@ -36,7 +36,7 @@ Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& input
 
 void check_tags(const KafkaJob& kafka, const std::vector<Input>& inputs, uint64_t job_id) {
   const std::string& group = kafka.plan().group_id;
-  const kafka::GroupOffsets offsets = kafka.admin().group_offsets(group, inputs);
+  const kafka::GroupOffsets offsets = kafka.group().offsets(inputs);
   for (const Input& input : inputs) {
     const auto found = offsets.find(input);
     // A partition that was added later has no offset until its first commit.

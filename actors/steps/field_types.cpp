@@ -162,12 +162,12 @@ std::string_view describe(FieldType type) {
 }  // namespace
 
 std::optional<Millis> parse_iso_time(std::string_view text) {
-  static const std::string formats[] = {"%Y-%m-%d%ET%H:%M:%E*S%Ez",
-                                        "%Y-%m-%d%ET%H:%M:%E*S",
+  static const std::string formats[] = {"%Y-%m-%dT%H:%M:%E*S%Ez",
+                                        "%Y-%m-%dT%H:%M:%E*S",
                                         "%Y-%m-%d %H:%M:%E*S%Ez",
                                         "%Y-%m-%d %H:%M:%E*S",
-                                        "%Y-%m-%d%ET%H:%M%Ez",
-                                        "%Y-%m-%d%ET%H:%M",
+                                        "%Y-%m-%dT%H:%M%Ez",
+                                        "%Y-%m-%dT%H:%M",
                                         "%Y-%m-%d"};
   const std::string input(text);
   // cctz takes a year of any length, which would make 02-01-03 a date in the year 2.

@@ -1,0 +1,74 @@
+#include "actors/kafka/group.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "messages/bytes.hpp"
+
+namespace weir::kafka {
+namespace {
+
+/// Every broker is asked, so one that is down uses up all of the timeout.
+constexpr int quick_timeout_ms = 500;
+
+/// The consumer protocol's assignment: a version, then topics, each with its partitions.
+std::vector<Input> assigned_partitions(const rd_kafka_group_member_info& member) {
+  std::vector<Input> partitions;
+  if (member.member_assignment_size <= 0) return partitions;
+  ByteReader in({static_cast<const char*>(member.member_assignment),
+                 static_cast<size_t>(member.member_assignment_size)});
+  in.get<int16_t>();
+  for (auto topics = in.get<int32_t>(); topics > 0; --topics) {
+    const std::string topic(in.take(in.get<uint16_t>()));
+    for (auto count = in.get<int32_t>(); count > 0; --count)
+      partitions.push_back({topic, in.get<int32_t>()});
+  }
+  std::ranges::sort(partitions);
+  return partitions;
+}
+
+GroupDescription to_description(const rd_kafka_group_info& group) {
+  GroupDescription description{.stable = std::string_view(group.state) == "Stable"};
+  const bool has_partitions =
+      description.stable && std::string_view(group.protocol_type) == "consumer";
+  for (const auto& member : std::span(group.members, static_cast<size_t>(group.member_cnt))) {
+    description.members.push_back(
+        {member.client_id, has_partitions ? assigned_partitions(member) : std::vector<Input>{}});
+  }
+  return description;
+}
+
+}  // namespace
+
+Group::Group(std::string job, const Properties& properties)
+    : name_(properties.at("group.id")), client_(RD_KAFKA_CONSUMER, std::move(job), properties) {}
+
+GroupOffsets Group::offsets(const std::vector<Input>& inputs) const {
+  if (inputs.empty()) return {};
+  const PartitionList list = to_list(inputs, RD_KAFKA_OFFSET_INVALID);
+  client_.check(rd_kafka_committed(client_.get(), list.get(), request_timeout_ms),
+                "read the offsets of group " + name_);
+  client_.check_each(*list, "read the group's offset");
+  GroupOffsets offsets = from_list(*list);
+  std::erase_if(offsets, [](const auto& entry) { return entry.second.offset < 0; });
+  return offsets;
+}
+
+GroupDescription Group::describe() const {
+  rd_kafka_poll(client_.get(), 0);  // Connection errors pile up unless they are served.
+  const std::string doing = "describe group " + name_;
+  rd_kafka_resp_err_t code{};
+  for (const int timeout_ms : {quick_timeout_ms, request_timeout_ms}) {
+    const rd_kafka_group_list* found = nullptr;
+    code = rd_kafka_list_groups(client_.get(), name_.c_str(), &found, timeout_ms);
+    const Owned<const rd_kafka_group_list, rd_kafka_group_list_destroy> owned(found);
+    if (found != nullptr && found->group_cnt > 0) {
+      client_.check(found->groups->err, doing);
+      return to_description(*found->groups);
+    }
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return {};
+  }
+  throw client_.failure(code, doing);
+}
+
+}  // namespace weir::kafka
