@@ -89,7 +89,8 @@ Record to_record(const rd_kafka_message_t& message) {
   Record record{.value = to_bytes(message.payload, message.len),
                 .key = to_bytes(message.key, message.key_len),
                 .timestamp = rd_kafka_message_timestamp(&message, nullptr),
-                .partition = message.partition};
+                .partition = message.partition,
+                .offset = message.offset};
   rd_kafka_headers_t* headers = nullptr;
   if (rd_kafka_message_headers(&message, &headers) != 0) return record;
   const char* name = nullptr;

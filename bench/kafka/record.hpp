@@ -17,6 +17,7 @@ struct Record {
   std::vector<std::pair<std::string, Bytes>> headers;
   int64_t timestamp = 0;  ///< In milliseconds. Sending 0 means now.
   int32_t partition = 0;
+  int64_t offset = 0;  ///< Set by reading.
 };
 
 }  // namespace weir::bench

@@ -73,7 +73,10 @@ class ClickWorkload final : public Workload {
   }
 
   void observe(const std::string& topic, const bench::Record& output, Findings& findings) override {
-    const auto describe = [&] { return topic + " got " + output.value.value_or("null"); };
+    const auto describe = [&] {
+      return fmt::format("{}/{} has at offset {} {}", topic, output.partition, output.offset,
+                         output.value.value_or("null"));
+    };
     if (output.headers.size() != 2) return findings.add("wrong output", describe());
     const auto index = static_cast<uint32_t>(std::stoul(output.headers[0].second.value()));
     const auto partition = static_cast<uint16_t>(std::stoul(output.headers[1].second.value()));
