@@ -3,6 +3,15 @@ add_library(weir_state
   changelog.cpp
   database.cpp
   generation.cpp
+  keyed/blocks.cpp
+  keyed/cells.cpp
+  keyed/due_queue.cpp
+  keyed/manifest.cpp
+  keyed/node.cpp
+  keyed/page_log.cpp
+  keyed/shelf.cpp
+  keyed/tree.cpp
+  keyed_store.cpp
   lean_env.cpp
   local_state.cpp
   page.cpp

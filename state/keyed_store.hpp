@@ -36,7 +36,7 @@ struct StateTtl {
 /// One of an operator's states. For each key it is an ordered map of byte strings.
 struct NamedState {
   /// Throws std::invalid_argument unless the TTL is positive.
-  NamedState(std::string name, StateTtl ttl);
+  NamedState(const std::string& name, StateTtl ttl);
 
   std::string prefix;  ///< Of its entries among a key's others.
   StateTtl ttl;

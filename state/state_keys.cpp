@@ -8,6 +8,8 @@ namespace {
 constexpr char trim_mark_kind = 'b';
 constexpr char catalog_kind = 'c';
 constexpr char generation_kind = 'g';
+constexpr char manifest_kind = 'm';
+constexpr char shelf_kind = 's';
 constexpr char tail_kind = 't';
 
 }  // namespace
@@ -42,6 +44,14 @@ std::string StateKeys::part(uint64_t generation, Part part, uint32_t number) con
 
 std::string StateKeys::trim_mark() const {
   return prefix_ + trim_mark_kind;
+}
+
+std::string StateKeys::manifest() const {
+  return prefix_ + manifest_kind;
+}
+
+std::string StateKeys::shelf() const {
+  return prefix_ + shelf_kind;
 }
 
 std::string_view space_prefix(std::string_view key) {

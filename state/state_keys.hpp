@@ -25,6 +25,10 @@ class StateKeys {
   /// Where the local store notes its last finished trim.
   std::string trim_mark() const;
 
+  // A keyed store has these, and pages, each of which is a generation of its own.
+  std::string manifest() const;
+  std::string shelf() const;  ///< The prefix of every shelved block.
+
  private:
   std::string prefix_;
 };

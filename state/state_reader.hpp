@@ -20,7 +20,9 @@ class StateReader {
   const StateSpace& space() const { return space_; }
 
   std::optional<std::string> get(std::string_view key) const;
-  /// Visits in order the keys that start with `prefix`, which includes their kind.
+  /// Visits in order the records whose keys start with `prefix`, which includes their kind.
+  void scan(std::string_view prefix,
+            const std::function<void(std::string_view key, std::string_view value)>& visit) const;
   void scan_keys(std::string_view prefix, const std::function<void(std::string_view)>& visit) const;
 
   /// Throws StateDamaged, for records that are not what their owner wrote.

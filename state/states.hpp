@@ -38,8 +38,8 @@ bool goes_on(Visit& visit, Arguments... arguments) {
 template <class K, class V>
 class MapState {
  public:
-  MapState(KeyedStore& store, std::string name, StateTtl ttl = {})
-      : store_(store), state_(std::move(name), ttl) {}
+  MapState(KeyedStore& store, const std::string& name, StateTtl ttl = {})
+      : store_(store), state_(name, ttl) {}
 
   std::optional<V> get(const K& key) const {
     const auto value = store_.get(state_, to_bytes(key_, key));
@@ -105,8 +105,8 @@ class MapState {
 template <class T>
 class ValueState {
  public:
-  ValueState(KeyedStore& store, std::string name, StateTtl ttl = {})
-      : map_(store, std::move(name), ttl) {}
+  ValueState(KeyedStore& store, const std::string& name, StateTtl ttl = {})
+      : map_(store, name, ttl) {}
 
   std::optional<T> get() const { return map_.get({}); }
   void set(const T& value) { map_.put({}, value); }
@@ -119,8 +119,8 @@ class ValueState {
 template <class T>
 class ListState {
  public:
-  ListState(KeyedStore& store, std::string name, StateTtl ttl = {})
-      : map_(store, std::move(name), ttl) {}
+  ListState(KeyedStore& store, const std::string& name, StateTtl ttl = {})
+      : map_(store, name, ttl) {}
 
   void add(const T& value) {
     const auto [count, may_have_gaps] = map_.last_key().value_or(Place{});
@@ -160,8 +160,8 @@ class ReducingState {
  public:
   using Reduce = std::function<T(const T& so_far, const T& added)>;
 
-  ReducingState(KeyedStore& store, std::string name, Reduce reduce, StateTtl ttl = {})
-      : value_(store, std::move(name), ttl), reduce_(std::move(reduce)) {}
+  ReducingState(KeyedStore& store, const std::string& name, Reduce reduce, StateTtl ttl = {})
+      : value_(store, name, ttl), reduce_(std::move(reduce)) {}
 
   void add(const T& value) {
     const auto so_far = value_.get();
@@ -182,10 +182,9 @@ class AggregatingState {
   using Add = std::function<void(Acc& accumulator, const In& added)>;
   using Result = std::function<Out(const Acc& accumulator)>;
 
-  AggregatingState(KeyedStore& store, std::string name, Add add, Result result, StateTtl ttl = {})
-      : accumulator_(store, std::move(name), ttl),
-        add_(std::move(add)),
-        result_(std::move(result)) {}
+  AggregatingState(KeyedStore& store, const std::string& name, Add add, Result result,
+                   StateTtl ttl = {})
+      : accumulator_(store, name, ttl), add_(std::move(add)), result_(std::move(result)) {}
 
   void add(const In& value) {
     Acc accumulator = accumulator_.get().value_or(Acc{});

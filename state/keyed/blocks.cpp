@@ -1,0 +1,90 @@
+#include "state/keyed/blocks.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace weir::keyed {
+
+Blocks::Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory)
+    : memory_(backend == StateBackend::memory ? std::numeric_limits<size_t>::max() / 4 : memory),
+      max_indexed_(CellTable<Location>::capacity_within(memory_ / 3)),
+      log_(reader, manifest, memory_ / 2),
+      shelf_(backend, reader, manifest) {
+  log_.replay([&](CellId id, Location at, std::string_view block) {
+    if (const Location* old = index_.find(id)) {
+      log_.release(*old);
+      index_.erase(id);
+    }
+    if (!block.empty()) index_.insert(id, at);
+  });
+  fit_memory();
+}
+
+std::string_view Blocks::get(CellId id) {
+  const Location* at = index_.find(id);
+  return at != nullptr ? log_.read(*at) : shelf_.get(id);
+}
+
+void Blocks::begin_cut() {
+  log_.begin_cut();
+  shelf_.begin_cut();
+  put_bytes_ = 0;
+}
+
+void Blocks::put(CellId id, std::string_view block, bool existed, StateChanges& out) {
+  put_bytes_ += sizeof id + block.size();
+  if (Location* at = existed ? index_.find(id) : nullptr) {
+    log_.release(*at);
+    *at = log_.append(id, block, out);
+    if (block.empty()) index_.erase(id);
+    return;
+  }
+  if (existed) shelf_.remove(id, out);
+  if (block.empty()) return;
+  if (index_.size() < max_indexed_) {
+    index_.insert(id, log_.append(id, block, out));
+  } else {
+    shelf_.add(id, block, out);
+  }
+}
+
+void Blocks::end_cut(StateChanges& out) {
+  clean(out);
+  log_.end_cut(out);
+  fit_memory();
+}
+
+/// It leaves room for new blocks, as those are the likeliest to change again.
+bool Blocks::is_crowded() const {
+  return index_.size() > max_indexed_ - max_indexed_ / 8 || log_.memory() > memory_ / 16;
+}
+
+/// Pages go strictly oldest first, so a deletion outlasts every block that it deletes.
+void Blocks::clean(StateChanges& out) {
+  constexpr size_t spare_work = 1 << 20;
+  const size_t max_work = spare_work + 2 * put_bytes_;
+  for (size_t work = 0; log_.pages() > 0 && work < max_work;) {
+    const bool crowded = is_crowded();
+    if (!crowded && !log_.oldest_is_dead() && !log_.is_mostly_dead()) return;
+    work += log_.retire_oldest([&](CellId id, Location old, std::string_view block) {
+      Location* at = index_.find(id);
+      if (at == nullptr || *at != old) return;
+      log_.release(old);
+      if (crowded) {
+        index_.erase(id);
+        shelf_.add(id, block, out);
+      } else {
+        *at = log_.append(id, block, out);
+      }
+    });
+  }
+}
+
+void Blocks::fit_memory() {
+  // The state was written with more memory than it has now.
+  if (index_.capacity() > max_indexed_ && index_.size() <= max_indexed_) index_.shrink_to_fit();
+  const size_t used = std::min(index_.memory() + log_.memory(), memory_ / 2);
+  log_.limit_cache(memory_ - used);
+}
+
+}  // namespace weir::keyed

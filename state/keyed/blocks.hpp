@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+
+#include "state/keyed/page_log.hpp"
+#include "state/keyed/shelf.hpp"
+
+namespace weir::keyed {
+
+/// Byte strings by id, as of the last cut. A block lives in the page log, found through an index
+/// in RAM, or on the shelf, where the oldest go when that index is full. It is never in both.
+class Blocks {
+ public:
+  static constexpr size_t max_size = 32 << 10;
+
+  Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory);
+
+  /// Empty if absent. Valid until the next call.
+  std::string_view get(CellId id);
+  void prefetch(CellId id) const { index_.prefetch(id); }
+
+  void begin_cut();
+  /// At most once a cut for each id. An empty block deletes one that existed.
+  void put(CellId id, std::string_view block, bool existed, StateChanges& out);
+  void end_cut(StateChanges& out);
+
+ private:
+  using Location = PageLog::Location;
+
+  bool is_crowded() const;
+  void clean(StateChanges& out);
+  void fit_memory();
+
+  size_t memory_;
+  size_t max_indexed_;
+  PageLog log_;
+  Shelf shelf_;
+  CellTable<Location> index_;
+  size_t put_bytes_ = 0;  ///< In this cut.
+};
+
+}  // namespace weir::keyed

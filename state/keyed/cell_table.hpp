@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "messages/key.hpp"
+
+namespace weir::keyed {
+
+/// Names a cell: a key's fingerprint, or a number in `low`. It is never all zero.
+using CellId = Fingerprint;
+
+/// A hash table in one array, so that its memory is known and a lookup is one cache miss.
+template <class Value>
+class CellTable {
+  struct Slot {
+    CellId id;
+    Value value{};
+  };
+
+ public:
+  /// How many values a table of at most `bytes` holds.
+  static size_t capacity_within(size_t bytes) {
+    size_t slots = min_slots;
+    while (2 * slots * sizeof(Slot) <= bytes) slots *= 2;
+    return capacity_of(slots);
+  }
+
+  size_t size() const { return size_; }
+  size_t capacity() const { return capacity_of(slots_.size()); }
+  size_t memory() const { return slots_.size() * sizeof(Slot); }
+
+  void prefetch(CellId id) const { __builtin_prefetch(&slots_[home(id)]); }
+
+  Value* find(CellId id) {
+    Slot& slot = slots_[place(id)];
+    return slot.id == id ? &slot.value : nullptr;
+  }
+
+  /// The id must be new.
+  void insert(CellId id, Value value) {
+    if (size_ == capacity()) resize(2 * slots_.size());
+    slots_[place(id)] = {id, value};
+    ++size_;
+  }
+
+  /// The id must be present. Later slots move up, so that no search ends early.
+  void erase(CellId id) {
+    size_t hole = place(id);
+    for (size_t at = wrap(hole + 1); slots_[at].id != CellId{}; at = wrap(at + 1)) {
+      if (wrap(at - home(slots_[at].id)) < wrap(at - hole)) continue;
+      slots_[hole] = slots_[at];
+      hole = at;
+    }
+    slots_[hole] = {};
+    --size_;
+  }
+
+  void shrink_to_fit() {
+    size_t slots = min_slots;
+    while (capacity_of(slots) < size_) slots *= 2;
+    resize(slots);
+  }
+
+ private:
+  static constexpr size_t min_slots = 16;
+
+  static size_t capacity_of(size_t slots) { return slots / 4 * 3; }
+
+  size_t wrap(size_t at) const { return at & (slots_.size() - 1); }
+  size_t home(CellId id) const {
+    return wrap((id.low + (id.high << 20)) * 0x9E3779B97F4A7C15 >> 32);
+  }
+
+  size_t place(CellId id) const {
+    size_t at = home(id);
+    while (slots_[at].id != id && slots_[at].id != CellId{}) at = wrap(at + 1);
+    return at;
+  }
+
+  void resize(size_t slots) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots))) {
+      if (slot.id != CellId{}) slots_[place(slot.id)] = slot;
+    }
+  }
+
+  std::vector<Slot> slots_{min_slots};
+  size_t size_ = 0;
+};
+
+}  // namespace weir::keyed

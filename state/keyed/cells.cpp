@@ -1,0 +1,67 @@
+#include "state/keyed/cells.hpp"
+
+#include <algorithm>
+
+namespace weir::keyed {
+namespace {
+
+CellId block_at(CellId cell, size_t offset) {
+  return {cell.low, cell.high + offset / Blocks::max_size};
+}
+
+}  // namespace
+
+Cells::Cells(StateBackend backend, StateReader reader, size_t memory)
+    : reader_(std::move(reader)),
+      manifest_(Manifest::load(reader_)),
+      blocks_(backend, reader_, manifest_, memory) {}
+
+std::string_view Cells::read_stored(CellId id) {
+  if (id == joined_id_) return joined_;
+  std::string_view block = blocks_.get(id);
+  if (block.size() < Blocks::max_size) return block;
+  joined_ = block;
+  while (block.size() == Blocks::max_size) {
+    block = blocks_.get(block_at(id, joined_.size()));
+    joined_ += block;
+  }
+  joined_id_ = id;
+  return joined_;
+}
+
+std::string& Cells::open(CellId id) {
+  if (const uint32_t* place = places_.find(id)) return changed_[*place].bytes;
+  constexpr size_t room_to_grow = 320;
+  constexpr size_t bookkeeping = 128;
+  const std::string_view stored = read_stored(id);
+  places_.insert(id, static_cast<uint32_t>(changed_.size()));
+  std::string& bytes = changed_.emplace_back(Changed{id, stored.size()}).bytes;
+  bytes.reserve(stored.size() + room_to_grow);
+  bytes = stored;
+  changed_bytes_ += bookkeeping + bytes.capacity();
+  return bytes;
+}
+
+void Cells::cut(StateChanges& out) {
+  const size_t records_before = out.logged.size();
+  blocks_.begin_cut();
+  for (size_t place = 0; place < changed_.size(); ++place) {
+    blocks_.prefetch(changed_[std::min(place + 8, changed_.size() - 1)].id);
+    const auto& [id, stored_size, bytes] = changed_[place];
+    for (size_t at = 0; at < std::max(stored_size, bytes.size()); at += Blocks::max_size) {
+      const auto block =
+          std::string_view(bytes).substr(std::min(at, bytes.size()), Blocks::max_size);
+      blocks_.put(block_at(id, at), block, at < stored_size, out);
+    }
+  }
+  changed_ = std::vector<Changed>();
+  places_ = {};
+  changed_bytes_ = 0;
+  joined_id_ = {};
+  std::string().swap(joined_);
+  blocks_.end_cut(out);
+  if (out.logged.size() == records_before) return;
+  out.logged.push_back({StateKeys(reader_.space()).manifest(), manifest_.encode()});
+}
+
+}  // namespace weir::keyed

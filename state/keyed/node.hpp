@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace weir::keyed {
+
+/// A view of a tree's node: keys in order, each with a value. No bytes make an empty leaf.
+class Node {
+ public:
+  enum class Kind : uint8_t { leaf, branch };
+
+  /// Puts an entry before the one at `index`. `kind` matters only for the first.
+  static void insert(std::string& bytes, Kind kind, uint32_t index, std::string_view key,
+                     std::string_view value);
+  /// Removes the entries in [first, last).
+  static void erase(std::string& bytes, uint32_t first, uint32_t last);
+
+  explicit Node(std::string_view bytes) : bytes_(bytes), size_(bytes.empty() ? 0 : word(0)) {}
+
+  std::string_view bytes() const { return bytes_; }
+  uint32_t size() const { return size_; }
+  bool is_branch() const { return size_ > 0 && static_cast<Kind>(bytes_[0]) == Kind::branch; }
+  std::string_view key(uint32_t index) const { return field(2 * index); }
+  std::string_view value(uint32_t index) const { return field(2 * index + 1); }
+  bool has(uint32_t index, std::string_view wanted) const {
+    return index < size_ && key(index) == wanted;
+  }
+
+  /// The first index from `first` on whose key is not less than `wanted`.
+  uint32_t lower_bound(std::string_view wanted, uint32_t first = 0) const {
+    for (uint32_t last = size_; first < last;) {
+      const uint32_t middle = (first + last) / 2;
+      if (key(middle) < wanted) {
+        first = middle + 1;
+      } else {
+        last = middle;
+      }
+    }
+    return first;
+  }
+
+ private:
+  // The kind comes first, then words: the number of entries, and where each key and value ends.
+  static size_t word_offset(size_t index) { return sizeof(Kind) + index * sizeof(uint32_t); }
+  static size_t fields_offset(size_t entries) { return word_offset(1 + 2 * entries); }
+  static void set_word(char* bytes, size_t index, uint32_t value);
+  static void add_to_words(char* bytes, size_t first, size_t last, uint32_t change);
+
+  uint32_t word(size_t index) const {
+    uint32_t value = 0;
+    std::memcpy(&value, bytes_.data() + word_offset(index), sizeof value);
+    return value;
+  }
+  uint32_t field_start(uint32_t number) const { return number == 0 ? 0 : word(number); }
+  std::string_view field(uint32_t number) const {
+    const uint32_t start = field_start(number);
+    return {bytes_.data() + fields_offset(size_) + start, word(number + 1) - start};
+  }
+
+  std::string_view bytes_;
+  uint32_t size_;
+};
+
+}  // namespace weir::keyed

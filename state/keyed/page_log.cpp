@@ -1,0 +1,184 @@
+#include "state/keyed/page_log.hpp"
+
+#include <algorithm>
+
+#include "messages/bytes.hpp"
+
+namespace weir::keyed {
+namespace {
+
+constexpr size_t page_bytes = 4 << 10;
+constexpr size_t block_header = sizeof(CellId) + sizeof(uint16_t);
+/// What a page costs besides its bytes, in the cache and as a record.
+constexpr size_t page_overhead = 80;
+
+}  // namespace
+
+PageLog::PageLog(const StateReader& reader, Manifest& manifest, size_t cache_bytes)
+    : reader_(reader),
+      keys_(reader.space()),
+      manifest_(manifest),
+      first_unstored_(manifest.end_page),
+      cache_limit_(cache_bytes) {}
+
+void PageLog::replay(const Visitor& visit) {
+  for (uint64_t number = manifest_.first_page; number < manifest_.end_page; ++number) {
+    auto bytes = std::make_unique<std::string>(load(number));
+    Page& added = pages_.emplace_back(Page{nullptr, static_cast<uint32_t>(bytes->size())});
+    bytes_ += added.size;
+    parse(number, *bytes, [&](CellId id, Location at, std::string_view block) {
+      if (!block.empty()) {
+        ++added.live_blocks;
+        live_bytes_ += block_header + block.size();
+      }
+      visit(id, at, block);
+    });
+    added.cached = std::move(bytes);
+    keep_if_room(added);
+  }
+}
+
+std::string_view PageLog::read(Location at) {
+  const uint64_t number = number_of(at);
+  Page& wanted = page(number);
+  if (!wanted.cached) {
+    make_room(wanted.size + page_overhead);
+    wanted.cached = std::make_unique<std::string>(load(number));
+    cached_bytes_ += wanted.size + page_overhead;
+  }
+  return std::string_view(*wanted.cached).substr(at.offset, at.size);
+}
+
+void PageLog::begin_cut() {
+  first_unstored_ = std::max(first_unstored_, manifest_.first_page);
+  for (; first_unstored_ < manifest_.end_page; ++first_unstored_) {
+    keep_if_room(page(first_unstored_));
+  }
+}
+
+PageLog::Location PageLog::append(CellId id, std::string_view block, StateChanges& out) {
+  if (open_page_.size() >= page_bytes) close_page(out);
+  const auto size = static_cast<uint16_t>(block.size());
+  ByteWriter(open_page_).put(id.low, id.high, size);
+  const auto offset = static_cast<uint16_t>(open_page_.size());
+  open_page_ += block;
+  if (size > 0) {
+    ++open_blocks_;
+    live_bytes_ += block_header + size;
+  }
+  return {static_cast<uint32_t>(manifest_.end_page), offset, size};
+}
+
+void PageLog::release(Location at) {
+  const uint64_t number = number_of(at);
+  live_bytes_ -= block_header + at.size;
+  if (--page(number).live_blocks == 0) uncache(number);
+}
+
+void PageLog::end_cut(StateChanges& out) {
+  ++idle_cuts_;
+  if (!open_page_.empty()) close_page(out);
+  delete_retired(out);
+}
+
+bool PageLog::is_mostly_dead() const {
+  constexpr size_t tolerated = 64 << 10;
+  return bytes_ + pages_.size() * page_overhead > 2 * live_bytes_ + tolerated;
+}
+
+size_t PageLog::retire_oldest(const Visitor& rescue) {
+  const uint64_t number = manifest_.first_page;
+  std::string bytes;
+  if (!oldest_is_dead()) bytes = page(number).cached ? *page(number).cached : load(number);
+  parse(number, bytes, rescue);
+  bytes_ -= page(number).size;
+  manifest_.untrimmed_bytes += page(number).size + page_overhead;
+  pages_.pop_front();
+  ++manifest_.first_page;
+  return bytes.size();
+}
+
+void PageLog::limit_cache(size_t bytes) {
+  cache_limit_ = bytes;
+  make_room(0);
+}
+
+uint64_t PageLog::number_of(Location at) const {
+  return manifest_.first_page + static_cast<uint32_t>(at.page - manifest_.first_page);
+}
+
+std::string PageLog::load(uint64_t number) const {
+  auto bytes = reader_.get(key_of(number));
+  if (!bytes) reader_.report_damage("page " + std::to_string(number) + " is missing");
+  return std::move(*bytes);
+}
+
+void PageLog::parse(uint64_t number, std::string_view bytes, const Visitor& visit) const {
+  try {
+    for (ByteReader in(bytes); !in.done();) {
+      const CellId id{in.get<uint64_t>(), in.get<uint64_t>()};
+      const auto size = in.get<uint16_t>();
+      const auto offset = static_cast<uint16_t>(bytes.size() - in.left());
+      visit(id, {static_cast<uint32_t>(number), offset, size}, in.take(size));
+    }
+  } catch (const FormatError& error) {
+    reader_.report_damage("page " + std::to_string(number) + " is malformed: " + error.what());
+  }
+}
+
+void PageLog::close_page(StateChanges& out) {
+  out.logged.push_back({key_of(manifest_.end_page++), open_page_});
+  pages_.push_back({open_blocks_ > 0 ? std::make_unique<std::string>(open_page_) : nullptr,
+                    static_cast<uint32_t>(open_page_.size()), open_blocks_});
+  bytes_ += open_page_.size();
+  open_page_.clear();
+  open_blocks_ = 0;
+  idle_cuts_ = 0;
+}
+
+/// Only a read evicts. Were a write to, state that is read once after a long wait would always be
+/// gone just before its turn.
+void PageLog::keep_if_room(Page& page) {
+  if (page.live_blocks > 0 && cached_bytes_ + page.size + page_overhead <= cache_limit_) {
+    cached_bytes_ += page.size + page_overhead;
+  } else {
+    page.cached.reset();
+  }
+}
+
+void PageLog::make_room(size_t bytes) {
+  while (cached_bytes_ > 0 && cached_bytes_ + bytes > cache_limit_) {
+    if (next_victim_ < manifest_.first_page || next_victim_ >= first_unstored_) {
+      next_victim_ = manifest_.first_page;
+    }
+    uncache(next_victim_++);
+  }
+}
+
+void PageLog::uncache(uint64_t number) {
+  Page& victim = page(number);
+  if (victim.cached && number < first_unstored_) cached_bytes_ -= victim.size + page_overhead;
+  victim.cached.reset();
+}
+
+/// A trim makes LevelDB flush, compact and reopen, so it waits until it is worth that, or free.
+void PageLog::delete_retired(StateChanges& out) {
+  constexpr size_t worth_it_when_busy = 16 << 20;
+  constexpr size_t worth_it_when_idle = 64 << 10;
+  constexpr uint32_t cuts_until_idle = 5;
+  size_t worth_it = std::max(worth_it_when_busy, bytes_);
+  if (idle_cuts_ >= cuts_until_idle) worth_it = pages_.empty() ? 1 : worth_it_when_idle;
+  if (manifest_.untrimmed_bytes >= worth_it) {
+    manifest_.first_untrimmed = manifest_.first_page;
+    manifest_.untrimmed_bytes = 0;
+    out.trim_below.push_back(keys_.generation(manifest_.first_page));
+  }
+
+  constexpr uint64_t spare_deletes = 1024;
+  const uint64_t added = manifest_.end_page - first_unstored_;
+  const uint64_t end =
+      std::min(manifest_.first_untrimmed, manifest_.first_logged + added + spare_deletes);
+  while (manifest_.first_logged < end) out.logged.push_back({key_of(manifest_.first_logged++)});
+}
+
+}  // namespace weir::keyed

@@ -1,0 +1,208 @@
+#include "state/keyed/tree.hpp"
+
+#include <algorithm>
+
+#include "state/codec.hpp"
+
+namespace weir::keyed {
+namespace {
+
+/// A change rewrites its whole node, so nodes are small.
+bool is_overfull(const Node& node) {
+  constexpr size_t max_bytes = 2 << 10;
+  return node.bytes().size() > max_bytes && node.size() >= (node.is_branch() ? 4 : 2);
+}
+
+CellId child_of(const Node& branch, uint32_t index) {
+  return {from_bytes<uint64_t>(branch.value(index)), 0};
+}
+
+void add_child(std::string& branch, uint32_t index, std::string_view lowest_key, CellId child) {
+  std::string number;
+  Node::insert(branch, Node::Kind::branch, index, lowest_key, to_bytes(number, child.low));
+}
+
+/// The shortest key that parts the entries before `index` from the rest.
+std::string separator(const Node& node, uint32_t index) {
+  const std::string_view key = node.key(index);
+  if (node.is_branch()) return std::string(key);
+  return {key.begin(), std::ranges::mismatch(key, node.key(index - 1)).in1 + 1};
+}
+
+}  // namespace
+
+std::optional<std::string_view> Tree::get(std::string_view key) {
+  const Node leaf = descend(key);
+  const uint32_t index = path_.back().index;
+  return leaf.has(index, key) ? std::optional(leaf.value(index)) : std::nullopt;
+}
+
+void Tree::put(std::string_view key, std::string_view value) {
+  const Node leaf = descend(key);
+  const Step at = path_.back();
+  const bool replaces = leaf.has(at.index, key);
+  bool overfull = false;
+  cells_.edit(at.id, [&](std::string& bytes) {
+    if (replaces) Node::erase(bytes, at.index, at.index + 1);
+    Node::insert(bytes, Node::Kind::leaf, at.index, key, value);
+    overfull = is_overfull(Node(bytes));
+  });
+  if (overfull) split_upwards();
+}
+
+void Tree::erase(std::string_view key) {
+  if (get(key)) remove(1);
+}
+
+void Tree::erase_found() {
+  remove(1);
+}
+
+void Tree::erase_prefix(std::string_view prefix) {
+  for (bool more = true; more;) {
+    const auto leaf = first_from(prefix);
+    if (!leaf) return;
+    const uint32_t first = path_.back().index;
+    uint32_t last = first;
+    while (last < leaf->size() && leaf->key(last).starts_with(prefix)) ++last;
+    more = last == leaf->size() && path_.size() > 1;
+    if (last > first) remove(last - first);
+  }
+}
+
+bool Tree::seek(Cursor& cursor) {
+  const auto leaf = first_from(cursor.key);
+  if (leaf) point(cursor, *leaf, path_.back());
+  return leaf.has_value();
+}
+
+bool Tree::next(Cursor& cursor) {
+  if (cursor.edits == cells_.edits()) {
+    const Node leaf(cells_.read(cursor.leaf));
+    if (cursor.index + 1 < leaf.size()) {
+      point(cursor, leaf, {cursor.leaf, cursor.index + 1});
+      return true;
+    }
+    if (cursor.leaf == root_) return false;
+  }
+  cursor.key += '\0';
+  return seek(cursor);
+}
+
+bool Tree::previous(Cursor& cursor) {
+  std::optional<Node> leaf = descend(cursor.key);
+  if (path_.back().index > 0) {
+    --path_.back().index;
+  } else {
+    leaf = neighbour(Direction::back);
+  }
+  if (leaf) point(cursor, *leaf, path_.back());
+  return leaf.has_value();
+}
+
+/// To where the key is or would be. A branch's first key counts as less than any.
+Node Tree::descend(std::string_view key) {
+  path_.clear();
+  path_.push_back({root_});
+  Node node(cells_.read(root_));
+  while (node.is_branch()) {
+    const uint32_t index = node.lower_bound(key, 1);
+    path_.back().index = node.has(index, key) ? index : index - 1;
+    node = enter(node);
+  }
+  path_.back().index = node.lower_bound(key);
+  return node;
+}
+
+Node Tree::enter(const Node& branch) {
+  const CellId id = child_of(branch, path_.back().index);
+  path_.push_back({id});
+  const Node child(cells_.read(id));
+  if (child.size() == 0) {
+    cells_.reader().report_damage("cell " + std::to_string(id.low) + " is missing");
+  }
+  return child;
+}
+
+/// To the nearest entry of the leaf beside this one.
+std::optional<Node> Tree::neighbour(Direction direction) {
+  const bool forward = direction == Direction::forward;
+  for (path_.pop_back(); !path_.empty(); path_.pop_back()) {
+    Node node(cells_.read(path_.back().id));
+    uint32_t& index = path_.back().index;
+    if (index == (forward ? node.size() - 1 : 0)) continue;
+    index = forward ? index + 1 : index - 1;
+    while (node.is_branch()) {
+      node = enter(node);
+      path_.back().index = forward ? 0 : node.size() - 1;
+    }
+    return node;
+  }
+  return std::nullopt;
+}
+
+std::optional<Node> Tree::first_from(std::string_view key) {
+  const Node leaf = descend(key);
+  return path_.back().index < leaf.size() ? leaf : neighbour(Direction::forward);
+}
+
+void Tree::point(Cursor& cursor, const Node& leaf, Step at) const {
+  cursor.key = leaf.key(at.index);
+  cursor.value = leaf.value(at.index);
+  cursor.leaf = at.id;
+  cursor.index = at.index;
+  cursor.edits = cells_.edits();
+}
+
+void Tree::split_upwards() {
+  for (; !path_.empty(); path_.pop_back()) {
+    const Node node(cells_.read(path_.back().id));
+    if (!is_overfull(node)) return;
+    const uint32_t middle = node.size() / 2;
+    const std::string between = separator(node, middle);
+    std::string left(node.bytes());
+    std::string right(node.bytes());
+    Node::erase(left, middle, node.size());
+    Node::erase(right, 0, middle);
+
+    if (path_.size() == 1) {
+      // The root keeps its id, and becomes the parent.
+      path_ = {{root_}, {{cells_.manifest().next_number++, 0}}};
+      cells_.edit(root_, [&](std::string& bytes) {
+        bytes.clear();
+        add_child(bytes, 0, "", path_.back().id);
+      });
+    }
+    const CellId right_id{cells_.manifest().next_number++, 0};
+    const Step parent = path_[path_.size() - 2];
+    write(path_.back().id, left);
+    write(right_id, right);
+    cells_.edit(parent.id,
+                [&](std::string& bytes) { add_child(bytes, parent.index + 1, between, right_id); });
+  }
+}
+
+/// From the end of the path on. Nodes are never merged: one goes when it is empty.
+void Tree::remove(uint32_t count) {
+  const bool had_branches = path_.size() > 1;
+  for (bool emptied = true; emptied && !path_.empty(); path_.pop_back(), count = 1) {
+    const Step at = path_.back();
+    cells_.edit(at.id, [&](std::string& bytes) {
+      Node::erase(bytes, at.index, at.index + count);
+      emptied = bytes.empty();
+    });
+  }
+  if (!had_branches || !path_.empty()) return;
+  for (Node root(cells_.read(root_)); root.is_branch() && root.size() == 1;
+       root = Node(cells_.read(root_))) {
+    const CellId only_child = child_of(root, 0);
+    write(root_, std::string(cells_.read(only_child)));
+    write(only_child, "");
+  }
+}
+
+void Tree::write(CellId id, std::string_view bytes) {
+  cells_.edit(id, [&](std::string& cell) { cell = bytes; });
+}
+
+}  // namespace weir::keyed

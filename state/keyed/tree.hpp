@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "state/keyed/cells.hpp"
+#include "state/keyed/node.hpp"
+
+namespace weir::keyed {
+
+/// An ordered map of byte strings: a B+ tree with a cell for each node. A small one is its root
+/// alone, and an empty one is nothing. Views last until the next use of the cells, and must not be
+/// passed back in.
+class Tree {
+ public:
+  /// It survives changes to the tree, but its value is such a view.
+  struct Cursor {
+    std::string key;
+    std::string_view value;
+    CellId leaf;
+    uint32_t index = 0;
+    uint64_t edits = 0;  ///< While the cells have had no more, `leaf` and `index` hold.
+  };
+
+  explicit Tree(Cells& cells, CellId root = {}) : cells_(cells), root_(root) {}
+
+  CellId root() const { return root_; }
+  void set_root(CellId root) { root_ = root; }
+
+  std::optional<std::string_view> get(std::string_view key);
+  void put(std::string_view key, std::string_view value);
+  void erase(std::string_view key);
+  void erase_prefix(std::string_view prefix);
+
+  // Each of these moves the cursor from its key, and returns false if no entry is there.
+  bool seek(Cursor& cursor);  ///< To that key, or else the next.
+  bool next(Cursor& cursor);
+  bool previous(Cursor& cursor);
+
+  /// Erases what `get`, `seek` or `previous` found, as this tree's last call.
+  void erase_found();
+
+ private:
+  struct Step {
+    CellId id;
+    uint32_t index = 0;
+  };
+  enum class Direction { forward, back };
+
+  Node descend(std::string_view key);
+  Node enter(const Node& branch);
+  std::optional<Node> neighbour(Direction direction);
+  std::optional<Node> first_from(std::string_view key);
+  void point(Cursor& cursor, const Node& leaf, Step at) const;
+  void split_upwards();
+  void remove(uint32_t count);
+  void write(CellId id, std::string_view bytes);
+
+  Cells& cells_;
+  CellId root_;
+  std::vector<Step> path_;  ///< From the root to the leaf of the last search.
+};
+
+}  // namespace weir::keyed
