@@ -3,6 +3,7 @@ add_library(weir_actors
   committer.cpp
   fault_points.cpp
   heads.cpp
+  job.cpp
   ledger.cpp
   log.cpp
   node.cpp
@@ -11,6 +12,7 @@ add_library(weir_actors
   shard_progress.cpp
   shell.cpp
   source.cpp
+  standard_types.cpp
   supervisor.cpp
   cluster/gateway.cpp
   cluster/network.cpp
@@ -24,6 +26,7 @@ add_library(weir_actors
   kafka/group_member.cpp
   kafka/producer.cpp
   on_files/byte_stream.cpp
+  on_files/file_reader.cpp
   on_files/file_run.cpp
   on_files/line_reader.cpp
   on_files/output_files.cpp
@@ -39,16 +42,25 @@ add_library(weir_actors
   on_kafka/tags.cpp
   on_kafka/topic_catalog.cpp
   on_kafka/transactions.cpp
+  steps/base64.cpp
   steps/dead_letters.cpp
   steps/decoder.cpp
   steps/dedup.cpp
+  steps/event_json.cpp
+  steps/event_packer.cpp
+  steps/factory.cpp
   steps/field_reader.cpp
   steps/field_types.cpp
+  steps/keyed_step.cpp
+  steps/keyer.cpp
+  steps/links.cpp
   steps/mapper.cpp
   steps/operator.cpp
+  steps/operator_hosts.cpp
   steps/sink.cpp
   steps/slicer.cpp
   steps/splitter.cpp
+  steps/step_clock.cpp
 )
 target_compile_definitions(weir_actors PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir_actors

@@ -2,17 +2,13 @@
 
 #include <algorithm>
 
-#include <boost/hana/functional/overload.hpp>
 #include <caf/send.hpp>
 
 #include "actors/shell.hpp"
 #include "actors/steps/dead_letters.hpp"
-#include "actors/steps/decoder.hpp"
-#include "actors/steps/dedup.hpp"
-#include "actors/steps/mapper.hpp"
-#include "actors/steps/sink.hpp"
+#include "actors/steps/factory.hpp"
+#include "actors/steps/links.hpp"
 #include "actors/steps/slicer.hpp"
-#include "actors/steps/splitter.hpp"
 
 namespace weir {
 namespace {
@@ -47,49 +43,22 @@ class StepBody {
   OperatorPtr operator_;
 };
 
-/// What only steps in a shard need.
-struct ShardSetting {
-  std::shared_ptr<Run> run;
-  ShardId shard = 0;
-  Head head;
-  size_t memory = 0;
-};
-
-OperatorPtr make_operator(const JobPlan& plan, const Step& step, const ShardSetting& in) {
-  const auto make = boost::hana::overload(
-      [&](const SourceSpec&) -> OperatorPtr { return std::make_unique<Decoder>(plan, step); },
-      [&](const FilterSpec& spec) -> OperatorPtr {
-        return std::make_unique<Splitter>(plan, step, spec);
-      },
-      [&](const SplitSpec& spec) -> OperatorPtr {
-        return std::make_unique<Splitter>(plan, step, spec);
-      },
-      [&](const MapSpec&) -> OperatorPtr { return std::make_unique<Mapper>(plan, step); },
-      [&](const SinkSpec&) -> OperatorPtr {
-        return std::make_unique<Sink>(plan, step, in.run->topics());
-      },
-      [&](const DedupSpec&) -> OperatorPtr {
-        const StateSpace space{step.name, in.head.keyed_steps.at(step.name).epoch};
-        return std::make_unique<Dedup>(plan, step, in.run->state().reader(in.shard, space),
-                                       in.head.seed, in.memory);
-      });
-  return std::visit(make, step.spec);
+void add_stop(Chain& chain, MakeOperator make, Chain::Stop stop) {
+  stop.actor = chain.owner.home_system().spawn<Shell<StepBody>>(chain.owner, std::move(make));
+  chain.stops.push_back(std::move(stop));
 }
 
-void add_stop(Chain& chain, MakeOperator make, std::span<const PortId> inputs, bool holds_events) {
-  const auto actor = chain.owner.home_system().spawn<Shell<StepBody>>(chain.owner, std::move(make));
-  chain.stops.push_back({actor, {inputs.begin(), inputs.end()}, holds_events});
-}
-
-std::shared_ptr<Chain> spawn_steps(const StepActor& owner, const JobPlan& plan,
-                                   std::span<const Step> steps, const ShardSetting& setting) {
-  auto chain = std::make_shared<Chain>(Chain{.owner = owner});
+/// The operators keep `run`, since `setting` points into it.
+void add_steps(Chain& chain, const JobPlan& plan, std::span<const Step> steps,
+               const ShardSetting& setting, const std::shared_ptr<Run>& run) {
   for (const Step& step : steps) {
-    add_stop(
-        *chain, [&plan, &step, setting] { return make_operator(plan, step, setting); },
-        ports_read_by(step), step.inlet.has_value());
+    if (step.elsewhere) continue;
+    const auto inputs = ports_read_by(step);
+    add_stop(chain, [&plan, &step, setting, run] { return make_operator(plan, step, setting); },
+             {.inputs{inputs.begin(), inputs.end()},
+              .holds_events = step.holds_state(),
+              .is_timed = step.is_timed()});
   }
-  return chain;
 }
 
 template <class Cargo>
@@ -104,9 +73,11 @@ void send_to_stop(size_t stop, Visit<Cargo>&& visit) {
 
 std::shared_ptr<const Chain> spawn_route(const StepActor& owner, const Job& job) {
   const JobPlan& plan = job.plan;
-  auto chain = spawn_steps(owner, plan, std::span(plan.steps).first(plan.route_steps), {});
-  add_stop(
-      *chain, [&plan] { return std::make_unique<Slicer>(plan); }, {}, false);
+  auto chain = std::make_shared<Chain>(Chain{.owner = owner});
+  if (!plan.links_in.empty())
+    add_stop(*chain, [&plan] { return std::make_unique<LinkReader>(plan); }, {});
+  add_steps(*chain, plan, std::span(plan.steps).first(plan.route_steps), {}, nullptr);
+  add_stop(*chain, [&plan] { return std::make_unique<Slicer>(plan); }, {});
   return chain;
 }
 
@@ -114,20 +85,28 @@ std::shared_ptr<const Chain> spawn_shard_steps(const StepActor& owner, const Job
                                                const std::shared_ptr<Run>& run, ShardId shard,
                                                const Head& head, size_t memory_per_keyed_step) {
   const JobPlan& plan = job.plan;
-  auto chain = spawn_steps(owner, plan, std::span(plan.steps).subspan(plan.route_steps),
-                           {run, shard, head, memory_per_keyed_step});
+  const ShardSetting setting{
+      shard,       head,          &run->topics(), &run->state(), memory_per_keyed_step,
+      job.clock(), !job.until_end};
+  auto chain = std::make_shared<Chain>(Chain{.owner = owner});
+  add_steps(*chain, plan, std::span(plan.steps).subspan(plan.route_steps), setting, run);
+  for (const Link& link : plan.links_out) {
+    add_stop(
+        *chain,
+        [&plan, &link, setting, run] { return std::make_unique<LinkWriter>(plan, link, setting); },
+        {});
+  }
   std::vector<PortId> dead_letters;
   for (const Step& step : plan.steps) dead_letters.push_back(step.dead_letter);
-  add_stop(
-      *chain, [&plan, run] { return std::make_unique<DeadLetters>(plan, run->topics()); },
-      dead_letters, false);
+  add_stop(*chain, [&plan, run] { return std::make_unique<DeadLetters>(plan, run->topics()); },
+           {.inputs = dead_letters});
   return chain;
 }
 
 void move_on(Visit<Batch> visit) {
   const Batch& batch = *visit.cargo;
   const auto has_work = [&](const Chain::Stop& stop) {
-    return stop.inputs.empty() || (batch.repeat && stop.holds_events) ||
+    return stop.inputs.empty() || (batch.repeat ? stop.holds_events : stop.is_timed) ||
            std::ranges::any_of(stop.inputs,
                                [&](PortId port) { return !batch.ports[port].empty(); });
   };

@@ -18,6 +18,7 @@ struct Chain {
     /// A batch with no event on these ports passes the stop by. With none, every batch stops.
     std::vector<PortId> inputs;
     bool holds_events = false;  ///< So a batch's repeat trip stops here too.
+    bool is_timed = false;      ///< So every first trip does.
   };
 
   std::vector<Stop> stops;

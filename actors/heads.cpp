@@ -62,7 +62,8 @@ std::vector<std::string> orphaned_steps(const Head& head, const JobPlan& plan) {
   std::vector<std::string> orphans;
   for (const auto& [name, stored] : head.keyed_steps) {
     const auto step = std::ranges::find(plan.steps, name, &Step::name);
-    if (step == plan.steps.end() || !step->inlet || step->state_signature != stored.signature) {
+    if (step == plan.steps.end() || !step->holds_state() ||
+        step->state_signature != stored.signature) {
       orphans.push_back(name);
     }
   }
@@ -72,10 +73,14 @@ std::vector<std::string> orphaned_steps(const Head& head, const JobPlan& plan) {
 Head upgraded_head(Head head, const JobPlan& plan, const std::vector<std::string>& dropped) {
   ++head.job.version;
   head.plan_hash = plan.hash;
-  for (const std::string& step : dropped) head.keyed_steps.erase(step);
+  for (const std::string& step : dropped) {
+    head.keyed_steps.erase(step);
+    head.event_times.erase(step);
+  }
   for (const Step& step : plan.steps) {
     // No earlier state can have the new version as its epoch.
-    if (step.inlet) head.keyed_steps.try_emplace(step.name, step.state_signature, head.job.version);
+    if (step.holds_state())
+      head.keyed_steps.try_emplace(step.name, step.state_signature, head.job.version);
   }
   return head;
 }

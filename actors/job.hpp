@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <deque>
 
 #include "actors/ledger.hpp"
 #include "config/plan.hpp"
@@ -29,14 +30,13 @@ struct Budget {
 
 class Network;
 
-/// What all the actors of one job on this node share. It outlives them.
+/// What all the actors of one job, or one stage of it, on this node share. It outlives them.
 struct Job {
   Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)
       : plan(std::move(job_plan)), budget(memory), lanes(route_lanes), clock(std::move(time)) {}
 
   size_t keyed_steps() const {
-    return static_cast<size_t>(
-        std::ranges::count_if(plan.steps, [](const Step& step) { return step.inlet.has_value(); }));
+    return static_cast<size_t>(std::ranges::count_if(plan.steps, &Step::holds_state));
   }
 
   LocalState::Options store_options(bool sync) const {
@@ -47,7 +47,10 @@ struct Job {
   const Budget budget;
   const unsigned lanes;  ///< How many copies of the route run side by side.
   const Clock clock;
-  Network* network = nullptr;  ///< Null with no cluster section. Set before the job starts.
+  // Set before the job starts:
+  Network* network = nullptr;  ///< Null with no cluster section.
+  bool until_end = false;      ///< Stop once the input, as it stood at the start, is committed.
+
   Ledger ledger{plan};
   /// At most `budget.uncut`; less while transactions of that size time out.
   std::atomic<size_t> cut_limit = budget.uncut;
@@ -56,5 +59,13 @@ struct Job {
   /// Raised by the source, to show that the job is not stalled.
   std::atomic<uint64_t> acked_batches = 0;
 };
+
+using Jobs = std::deque<Job>;
+
+/// One for each stage of each job, in order, with equal shares of the node's memory.
+Jobs make_jobs(const Plan& plan, unsigned lanes, const Clock& clock = wall_clock);
+
+/// Each job's ledger, over all its stages.
+std::vector<std::pair<const JobPlan*, std::vector<StepTotals>>> ledgers_of(const Jobs& jobs);
 
 }  // namespace weir

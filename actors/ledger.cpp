@@ -6,7 +6,21 @@
 namespace weir {
 
 Counts zero_counts(const JobPlan& plan) {
-  return {std::vector<uint64_t>(plan.steps.size()), std::vector<uint64_t>(plan.ports.size())};
+  using Zeros = std::vector<int64_t>;
+  return {Zeros(plan.steps.size()), Zeros(plan.ports.size()), Zeros(plan.counters.size())};
+}
+
+void add_to(std::vector<int64_t>& sums, const std::vector<int64_t>& more) {
+  std::ranges::transform(more, sums, sums.begin(), std::plus{});
+}
+
+StepTotals& StepTotals::operator+=(const StepTotals& other) {
+  in += other.in;
+  for (size_t index = 0; index < ports.size(); ++index)
+    ports[index].second += other.ports[index].second;
+  for (size_t index = 0; index < counters.size(); ++index)
+    counters[index].second += other.counters[index].second;
+  return *this;
 }
 
 void Ledger::propose(const Cuts& cuts) {
@@ -28,9 +42,9 @@ void Ledger::resolve(const std::map<ShardId, Head>& recovered) {
 }
 
 void Ledger::add(const Counts& counts) {
-  std::ranges::transform(committed_.taken, counts.taken, committed_.taken.begin(), std::plus{});
-  std::ranges::transform(committed_.emitted, counts.emitted, committed_.emitted.begin(),
-                         std::plus{});
+  add_to(committed_.taken, counts.taken);
+  add_to(committed_.emitted, counts.emitted);
+  add_to(committed_.counters, counts.counters);
 }
 
 std::vector<StepTotals> Ledger::totals() const {
@@ -52,6 +66,10 @@ std::vector<StepTotals> Ledger::totals() const {
     if (step.inputs.empty()) {
       for (const auto& [name, count] : row.ports) row.in += count;
     }
+  }
+  for (size_t index = 0; index < plan_.counters.size(); ++index) {
+    const Counter& counter = plan_.counters[index];
+    totals[counter.step].counters.emplace_back(counter.name, committed_.counters[index]);
   }
   return totals;
 }

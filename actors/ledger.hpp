@@ -14,11 +14,19 @@ namespace weir {
 
 Counts zero_counts(const JobPlan& plan);
 
+/// `more` may be shorter.
+void add_to(std::vector<int64_t>& sums, const std::vector<int64_t>& more);
+
 struct StepTotals {
   std::string step;
-  uint64_t in = 0;
-  /// "out", then the step's other ports, then "dead-letter". They add up to `in`.
-  std::vector<std::pair<std::string, uint64_t>> ports;
+  int64_t in = 0;
+  /// "out", then the step's other ports, then "dead-letter". They add up to `in`, unless the
+  /// step is an operator that holds events or makes its own.
+  std::vector<std::pair<std::string, int64_t>> ports;
+  std::vector<std::pair<std::string, int64_t>> counters;  ///< An operator's own figures.
+
+  /// Adds the same step's totals in another stage.
+  StepTotals& operator+=(const StepTotals& other);
 };
 
 /// What this process's shards of one job have committed. Any thread may use it.

@@ -38,6 +38,7 @@ struct Node::Actors {
   std::optional<Network> network;
   caf::scoped_actor self{system};
   std::map<SupervisorActor, std::string> jobs;
+  std::atomic<bool> stopped = false;
 };
 
 Node::Node(unsigned threads, const std::optional<ClusterSettings>& cluster)
@@ -49,10 +50,15 @@ void Node::start(Job& job, std::shared_ptr<Membership> membership) {
   if (actors_->network) job.network = &*actors_->network;
   const auto supervisor = spawn_supervisor(actors_->system, job, std::move(membership));
   actors_->self->monitor(supervisor);
-  actors_->jobs.emplace(supervisor, job.plan.name);
+  actors_->jobs.emplace(supervisor, job.plan.label());
+}
+
+bool Node::was_stopped() const {
+  return actors_->stopped;
 }
 
 void Node::stop() {
+  actors_->stopped = true;
   caf::anon_send(caf::actor_cast<caf::actor>(actors_->self), Stop{});
 }
 

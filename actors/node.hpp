@@ -21,6 +21,8 @@ class Node {
   /// Has every job commit what it has read, and leave. Any thread may call it.
   void stop();
 
+  bool was_stopped() const;
+
   /// Returns once every job has ended, and meanwhile calls `tick` about twice a second. If one
   /// halts, stops the others and returns its Failure. A thread may then be stuck, so the process
   /// should exit without destroying the node.

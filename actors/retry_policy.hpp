@@ -21,7 +21,7 @@ class RetryPolicy {
     return failure.remedy() < Remedy::halt && strikes_ < most_strikes;
   }
 
-  bool may_try(Millis now) const { return now - last_failure_ >= pause_ || now < last_failure_; }
+  bool may_try(Millis now) const { return now - last_failure_ >= pause_; }
 
   /// A new term is a new situation, which need not wait out the pause.
   void forgive() { pause_ = 0; }

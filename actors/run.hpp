@@ -48,6 +48,9 @@ class Run {
   /// The address of each shard's owner. A stale one costs time, never correctness.
   virtual std::map<ShardId, std::string> shard_owners() const { return {}; }
 
+  /// The source has ended, and all that it read is committed.
+  virtual void all_committed() {}
+
   virtual Topics& topics() = 0;
   virtual LocalState& state() = 0;
 

@@ -5,6 +5,7 @@
 
 #include "actors/chain.hpp"
 #include "actors/cluster/slice_codec.hpp"
+#include "actors/heads.hpp"
 #include "actors/shard_progress.hpp"
 #include "actors/shell.hpp"
 
@@ -43,6 +44,7 @@ class Shard {
       auto* prober = std::get_if<Prober>(&request);
       prober != nullptr ? refuse(*prober) : refuse(std::get_if<QueuedSlice>(&request)->ack);
     }
+    if (working_ack_.pending()) refuse(working_ack_);
     std::ranges::for_each(uncut_acks_, refuse);
     std::ranges::for_each(cut_acks_, refuse);
   }
@@ -89,10 +91,14 @@ class Shard {
     work();
   }
 
+  bool has_work_to_commit() const { return !uncut_acks_.empty() || working_ack_.pending(); }
   bool at_cut_limit() const { return uncut_bytes_ >= job_.cut_limit / local_shards_; }
 
   void work() {
     if (!busy_ && cut_taker_.pending()) begin_cut();
+    // Timers that a slice made due fire before the next slice, and before its own ack.
+    if (!busy_ && working_ack_.pending() && !at_cut_limit())
+      begin_trip(std::make_shared<Batch>(job_.plan.ports.size()));
     while (!busy_ && !queue_.empty() && !at_cut_limit()) {
       auto request = std::move(queue_.front());
       queue_.pop_front();
@@ -111,11 +117,28 @@ class Shard {
           to_error({Remedy::restart_source, "a slice does not follow on from the last"}));
       return;
     }
-    uncut_acks_.push_back(queued.ack);
-    Batch& batch = *slice->batch;
-    if (std::ranges::all_of(batch.ports, &std::vector<Event*>::empty)) return;
-    batch.now = progress_.advance_clock(job_.clock());
-    send_off(std::move(slice->batch));
+    working_ack_ = queued.ack;
+    needs_commit_ = std::ranges::any_of(slice->batch->records->ranges, [this](const Range& range) {
+      return range.to > position_in(committed_.next, range.input);
+    });
+    const Batch& batch = *slice->batch;
+    if (batch.marks.empty() && std::ranges::all_of(batch.ports, &std::vector<Event*>::empty))
+      return finish_slice();
+    begin_trip(std::move(slice->batch));
+  }
+
+  void begin_trip(std::shared_ptr<Batch> batch) {
+    batch->now = progress_.advance_clock(job_.clock());
+    send_off(std::move(batch));
+  }
+
+  /// A slice that only tells the time, and fires no timer, is no reason to commit.
+  void finish_slice() {
+    if (needs_commit_) {
+      uncut_acks_.push_back(std::exchange(working_ack_, {}));
+    } else {
+      working_ack_.deliver(Done{});
+    }
   }
 
   std::optional<Slice> unpack(QueuedSlice& queued) {
@@ -141,6 +164,8 @@ class Shard {
       return send_off(std::move(batch));
     }
     uncut_bytes_ += batch->output_bytes;
+    needs_commit_ = needs_commit_ || batch->output_bytes > 0;
+    if (!batch->timers_are_due) finish_slice();
     if (at_cut_limit()) self_->send(committer_, CommitNow{});
     busy_ = false;
     work();
@@ -148,7 +173,7 @@ class Shard {
 
   void begin_cut() {
     const Millis now = job_.clock();
-    if (uncut_acks_.empty() && std::abs(now - last_cut_) < housekeeping_interval) {
+    if (!has_work_to_commit() && std::abs(now - last_cut_) < housekeeping_interval) {
       cut_taker_.deliver(CutTaken{});
       return;
     }
@@ -158,7 +183,7 @@ class Shard {
   }
 
   void cut_returned(std::shared_ptr<Cut> cut) {
-    if (uncut_acks_.empty() && cut->state.empty() &&
+    if (!has_work_to_commit() && cut->state.empty() &&
         std::abs(last_cut_ - last_commit_) < heartbeat_interval) {
       cut.reset();
     } else {
@@ -184,6 +209,8 @@ class Shard {
   caf::typed_response_promise<CutTaken> cut_taker_;
   bool busy_ = false;
   size_t uncut_bytes_ = 0;
+  Ack working_ack_;  ///< Of the slice whose events or timers are under way.
+  bool needs_commit_ = false;
   std::vector<Ack> uncut_acks_;
   std::vector<Ack> cut_acks_;
   Head committed_;

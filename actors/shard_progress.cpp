@@ -26,7 +26,7 @@ bool ShardProgress::admit(Slice& slice) {
     Position& next = head_.next[range.input];
     next = std::max(next, range.to);
   }
-  for (const Tally& tally : slice.tallies) counts_.emitted[tally.port] += tally.offsets.size();
+  for (const Tally& tally : slice.tallies) counts_.emitted[tally.port] += std::ssize(tally.offsets);
   return true;
 }
 
@@ -45,16 +45,20 @@ void ShardProgress::drop_before(const Range& range, int64_t offset, Slice& slice
 void ShardProgress::account(Batch& batch) {
   for (size_t index = plan_.route_steps; index < plan_.steps.size(); ++index) {
     const Step& step = plan_.steps[index];
-    for (const PortId port : ports_read_by(step)) counts_.taken[index] += batch.ports[port].size();
-    counts_.emitted[step.dead_letter] += batch.ports[step.dead_letter].size();
+    // Of a later stage's step, this one sees only the events that could not be sent to it.
+    for (const PortId port : step.elsewhere ? std::span(&step.dead_letter, 1) : ports_read_by(step))
+      counts_.taken[index] += std::ssize(batch.ports[port]);
+    counts_.emitted[step.dead_letter] += std::ssize(batch.ports[step.dead_letter]);
     for (const PortId port : step.ports) {
-      counts_.emitted[port] += batch.ports[port].size();
+      counts_.emitted[port] += std::ssize(batch.ports[port]);
       if (plan_.ports[port].fate != Fate::ends) continue;
       for (const Event* event : batch.ports[port]) {
         if (event->survived != nullptr) *event->survived = true;
       }
     }
   }
+  add_to(counts_.counters, batch.counters);
+  batch.counters.clear();
   for (auto& events : batch.ports) events.clear();
 }
 

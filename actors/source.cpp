@@ -79,7 +79,8 @@ class Source {
   }
 
   void pump() {
-    stopping_ = stopping_ || (goal_ && goal_->empty());
+    // The first batch lets timers that are due fire, even if there is nothing new to read.
+    stopping_ = stopping_ || (goal_ && goal_->empty() && has_read_);
     if (stopping_) return wind_down();
     // Few batches are in memory at once, so that each stays in cache from reader to sink.
     while (open_ && reads_ < most_reads && reads_ + in_memory_ < most_reads + lanes_.size() &&
@@ -87,6 +88,7 @@ class Source {
       ++reads_;
       self_->request(reader_, caf::infinite, Read{}).then([this](RecordsRead& read) {
         --reads_;
+        has_read_ = true;
         route(std::move(read.records));
         pump();
       });
@@ -108,6 +110,7 @@ class Source {
     };
     std::shared_ptr<Batch> batch(new Batch(job_.plan.ports.size()), free);
     batch->records = std::move(records);
+    batch->now = job_.clock();
     batch->sequence = next_to_route_++;
     const auto& lane = lanes_[batch->sequence % lanes_.size()];
     move_on(Visit<Batch>{std::move(batch), lane});
@@ -130,8 +133,11 @@ class Source {
       Settled settled;
     };
     auto unacked = std::make_shared<Unacked>(shards_.size(), weight(*batch->records));
-    for (const Range& range : batch->records->ranges)
-      unacked->settled.positions[range.input] = range.to;
+    for (const Range& range : batch->records->ranges) {
+      // The first batch moves nothing, but lets the group's offsets catch up.
+      if (range.from != range.to.offset || batch->sequence == 0)
+        unacked->settled.positions[range.input] = range.to;
+    }
 
     std::vector<Slice> slices = std::move(batch->slices);
     for (size_t shard = 0; shard < shards_.size(); ++shard) {
@@ -182,6 +188,7 @@ class Source {
   std::optional<Positions> goal_;  ///< The part of it that is not yet reached.
 
   bool open_ = false;
+  bool has_read_ = false;
   bool stopping_ = false;
   bool hurried_ = false;
   bool finishing_ = false;

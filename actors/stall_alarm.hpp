@@ -12,7 +12,7 @@ class StallAlarm {
  public:
   /// How long failures have lasted with no `progress`, if it is time to say so.
   std::optional<Millis> note_failure(uint64_t progress, Millis now) {
-    if (progress != progress_ || now - last_failure_ > 2 * repeat) {
+    if (progress != progress_ || due_ == 0 || now - last_failure_ > 2 * repeat) {
       progress_ = progress;
       since_ = now;
       due_ = now + first_alarm;

@@ -82,6 +82,7 @@ class Supervisor {
             [this](RunEnded) { run_ended(); },
             [this](Tick) {
               self_->delayed_send(self_, tick_interval, Tick{});
+              now_ += tick_interval.count();
               watch_committer();
               advance();
             },
@@ -92,10 +93,10 @@ class Supervisor {
   /// Takes whichever step is now due.
   void advance() {
     if (stop_by_) {
-      if (!source_ || job_.clock() > *stop_by_) end_run();
+      if (!source_ || now_ > *stop_by_) end_run();
       if (!run_ && membership_) self_->send_exit(membership_, caf::exit_reason::user_shutdown);
       if (!run_ && !membership_) self_->quit(verdict_ ? to_error(*verdict_) : caf::error{});
-    } else if (term_ && retries_.may_try(job_.clock())) {
+    } else if (term_ && retries_.may_try(now_)) {
       if (!run_) start_run();
       if (serving_ && !source_) start_source();
     }
@@ -128,8 +129,8 @@ class Supervisor {
     self_->send(committer_, std::move(serve));
     offer_shards();
     serving_ = true;
-    last_round_time_ = job_.clock();
-    log_info(job_.plan.name, "running {} of {} shards", heads.size(), job_.plan.shards);
+    last_round_time_ = now_;
+    log_info(job_.plan.label(), "running {} of {} shards", heads.size(), job_.plan.shards);
     advance();
   }
 
@@ -187,7 +188,10 @@ class Supervisor {
     --run_actors_;
     const bool was_source = down.source == source_;
     if (was_source) source_ = nullptr;
-    if (was_source && down.reason == caf::exit_reason::user_shutdown) return stop();
+    if (was_source && down.reason == caf::exit_reason::user_shutdown) {
+      run_->all_committed();
+      return stop();
+    }
 
     const Failure failure = to_failure(down.reason);
     if (was_source && failure.remedy() == Remedy::restart_source && can_retry_) {
@@ -201,34 +205,32 @@ class Supervisor {
   }
 
   void judge(const Failure& failure) {
-    if (!can_retry_ || !retries_.retry(failure, job_.clock())) return halt(failure);
+    if (!can_retry_ || !retries_.retry(failure, now_)) return halt(failure);
     if (failure.remedy() == Remedy::await_term) term_.reset();
     if (failure.remedy() != Remedy::restart_source) {
-      log_warning(job_.plan.name, "retrying: {}", failure.what());
-    } else if (const auto stalled = stall_alarm_.note_failure(job_.acked_batches, job_.clock())) {
-      log_warning(job_.plan.name, "stalled for {} s: {}", *stalled / 1000, failure.what());
+      log_warning(job_.plan.label(), "retrying: {}", failure.what());
+    } else if (const auto stalled = stall_alarm_.note_failure(job_.acked_batches, now_)) {
+      log_warning(job_.plan.label(), "stalled for {} s: {}", *stalled / 1000, failure.what());
     } else {
-      write_log(LogLevel::debug, job_.plan.name, failure.what());
+      write_log(LogLevel::debug, job_.plan.label(), failure.what());
     }
   }
 
   void halt(const Failure& failure) {
     if (!verdict_) verdict_ = failure;
     end_run();
-    stop_by_ = job_.clock();
+    stop_by_ = now_;
   }
 
   void stop() {
-    if (!stop_by_) stop_by_ = can_retry_ ? job_.clock() + stop_patience : forever;
+    if (!stop_by_) stop_by_ = can_retry_ ? now_ + stop_patience : forever;
     self_->send(source_, Stop{});
     advance();
   }
 
   void watch_committer() {
-    if (std::exchange(last_round_, job_.commit_rounds) != last_round_)
-      last_round_time_ = job_.clock();
-    if (serving_ &&
-        job_.clock() - last_round_time_ > committer_patience + job_.plan.commit_interval) {
+    if (std::exchange(last_round_, job_.commit_rounds) != last_round_) last_round_time_ = now_;
+    if (serving_ && now_ - last_round_time_ > committer_patience + job_.plan.commit_interval) {
       // A stuck thread cannot be ended, so there is no waiting for the run.
       self_->quit(
           to_error({Remedy::halt, "no commit has ended for {} s", committer_patience / 1000}));
@@ -239,6 +241,8 @@ class Supervisor {
   Job& job_;
   std::shared_ptr<Membership> terms_;  ///< Runs borrow from it, so it must outlive them.
   MembershipActor membership_;
+  /// Counted in ticks, so that neither a frozen process nor a clock that jumps uses up patience.
+  Millis now_ = 0;
   RetryPolicy retries_;
   StallAlarm stall_alarm_;
   std::shared_ptr<Term> term_;

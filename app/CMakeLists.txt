@@ -1,12 +1,15 @@
-add_executable(weir
+add_library(weir_app
   change_command.cpp
   check_command.cpp
   config_arguments.cpp
   file_arguments.cpp
-  main.cpp
+  program.cpp
   report.cpp
   run_command.cpp
   status_command.cpp
   stop_signals.cpp
 )
-target_link_libraries(weir PRIVATE weir_actors CLI11::CLI11)
+target_link_libraries(weir_app PUBLIC weir_actors PRIVATE CLI11::CLI11)
+
+add_executable(weir main.cpp)
+target_link_libraries(weir PRIVATE weir_app)

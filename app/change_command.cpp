@@ -20,6 +20,16 @@ int64_t parse_target(const std::string& text) {
                 text);
 }
 
+/// A later stage holds the state of the step that it is named for, and its links are never rewound.
+JobChange part_for(const JobPlan& stage, JobChange change) {
+  std::erase_if(change.drop_state, [&](const std::string& name) {
+    const auto step = std::ranges::find(stage.steps, name, &Step::name);
+    return step == stage.steps.end() ? !stage.stage.empty() : step->elsewhere;
+  });
+  if (!stage.stage.empty()) change.to.reset();
+  return change;
+}
+
 void ask_to_go_on() {
   if (isatty(STDIN_FILENO) != 1)
     throw Failure(Remedy::refuse, "nothing was changed; add --yes to go ahead");
@@ -39,14 +49,16 @@ void change_command(const ChangeArguments& arguments) {
   if (plan.jobs.size() > 1)
     throw Failure(Remedy::refuse, "the config has several jobs; name one with --job");
 
-  Job job(plan.jobs.front(), plan.node.memory, 1, wall_clock);
-  KafkaJob kafka(job, plan.kafka, std::string(KafkaJob::operator_address));
-  change_job(kafka, change, [&](const std::string& account) {
-    fmt::print("This will {} job {}:\n{}", change.is_reset ? "reset" : "upgrade", job.plan.name,
-               account);
-    std::fflush(stdout);
-    if (!arguments.yes) ask_to_go_on();
-  });
+  Jobs stages = make_jobs(plan, 1);
+  for (Job& stage : stages) {
+    KafkaJob kafka(stage, plan.kafka, std::string(KafkaJob::operator_address));
+    change_job(kafka, part_for(stage.plan, change), [&](const std::string& account) {
+      fmt::print("This will {} job {}:\n{}", change.is_reset ? "reset" : "upgrade",
+                 stage.plan.label(), account);
+      std::fflush(stdout);
+      if (!arguments.yes) ask_to_go_on();
+    });
+  }
   fmt::print("Done. Start the nodes with this config.\n");
 }
 

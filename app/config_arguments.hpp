@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "config/plan.hpp"
+#include "config/step_options.hpp"
 
 namespace weir {
 
@@ -12,6 +13,7 @@ struct ConfigArguments {
   std::string file;
   std::vector<std::string> overrides;
   std::vector<std::string> jobs;
+  std::vector<StepType> step_types;  ///< Those of the user's own binary.
 };
 
 Plan load(const ConfigArguments& arguments);

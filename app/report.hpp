@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <string>
 
 #include "actors/job.hpp"
@@ -8,8 +7,6 @@
 // The ledger, for programs and for people.
 
 namespace weir {
-
-using Jobs = std::deque<Job>;
 
 std::string summary_json(const Jobs& jobs);
 

@@ -46,28 +46,33 @@ void run_command(const RunArguments& arguments) {
   }
 
   const unsigned threads = plan.node.threads.value_or(usable_cores());
-  Jobs jobs;
-  std::vector<std::shared_ptr<Membership>> memberships;
-  for (const JobPlan& job_plan : plan.jobs) {
-    Job& job =
-        jobs.emplace_back(job_plan, plan.node.memory / plan.jobs.size(), threads, wall_clock);
-    memberships.push_back(
-        arguments.inputs.empty()
-            ? join_on_kafka(job, plan, arguments.kafka)
-            : start_on_files(job, plan, {inputs[job_plan.name], arguments.output_dir}));
+  const bool on_files = !arguments.inputs.empty();
+  Jobs jobs = make_jobs(plan, threads);
+  // A stage's input has no end until the stages before it have ended.
+  const bool in_order = on_files || arguments.until_end;
+  std::map<size_t, std::vector<std::pair<Job*, std::shared_ptr<Membership>>>> waves;
+  for (size_t wave = 0; Job & job : jobs) {
+    wave = in_order && !job.plan.stage.empty() ? wave + 1 : 0;
+    job.until_end = arguments.until_end;
+    waves[wave].emplace_back(
+        &job, on_files ? start_on_files(job, plan, {inputs[job.plan.name], arguments.output_dir})
+                       : join_on_kafka(job, plan, arguments.kafka));
   }
 
-  Node node(threads, arguments.inputs.empty() ? plan.cluster : std::nullopt);
-  for (size_t job = 0; job < jobs.size(); ++job) node.start(jobs[job], std::move(memberships[job]));
+  Node node(threads, on_files ? std::nullopt : plan.cluster);
   const StopSignals signals([&] {
     log_info({}, "stopping");
     node.stop();
   });
   const bool on_terminal = isatty(STDERR_FILENO) == 1;
-  const auto failure = node.wait([&] {
-    // The cursor goes back to the start, so that a log line overwrites this one.
-    if (on_terminal) fmt::print(stderr, "{}{}\r", clear_line, progress_line(jobs));
-  });
+  std::optional<Failure> failure;
+  for (auto wave = waves.begin(); wave != waves.end() && !failure && !node.was_stopped(); ++wave) {
+    for (auto& [job, membership] : wave->second) node.start(*job, std::move(membership));
+    failure = node.wait([&] {
+      // The cursor goes back to the start, so that a log line overwrites this one.
+      if (on_terminal) fmt::print(stderr, "{}{}\r", clear_line, progress_line(jobs));
+    });
+  }
 
   if (on_terminal) fmt::print(stderr, "{}", clear_line);
   if (summary) summary->write(summary_json(jobs));

@@ -11,6 +11,7 @@ namespace weir {
 struct RunArguments {
   ConfigArguments config;
   std::string state_dir;
+  bool until_end = false;
   KafkaOptions kafka;
   std::vector<std::string> inputs;
   std::string output_dir;

@@ -61,12 +61,11 @@ std::string as_text(const std::string& job, const JobStatus& status) {
 void status_command(const StatusArguments& arguments) {
   const Plan plan = load(arguments.config);
   std::vector<std::string> reports;
-  for (const JobPlan& job_plan : plan.jobs) {
-    Job job(job_plan, plan.node.memory, 1, wall_clock);
+  for (Job& job : make_jobs(plan, 1)) {
     const JobStatus status =
         read_status(KafkaJob(job, plan.kafka, std::string(KafkaJob::operator_address)));
-    reports.push_back(arguments.json ? as_json(job_plan.name, status)
-                                     : as_text(job_plan.name, status));
+    reports.push_back(arguments.json ? as_json(job.plan.label(), status)
+                                     : as_text(job.plan.label(), status));
   }
   if (arguments.json) {
     fmt::print("{{\"jobs\":{{{}}}}}\n", fmt::join(reports, ","));

@@ -10,10 +10,13 @@ add_library(weir_config
   diagnostics.cpp
   ini_reader.cpp
   kafka_settings.cpp
+  keying.cpp
   load.cpp
+  operator_kind.cpp
   plan.cpp
   plan_hash.cpp
   section.cpp
+  stages.cpp
   step_reader.cpp
   step_types.cpp
   tree.cpp

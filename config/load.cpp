@@ -9,6 +9,7 @@
 #include "config/cluster_settings.hpp"
 #include "config/kafka_settings.hpp"
 #include "config/plan_hash.hpp"
+#include "config/stages.hpp"
 #include "config/text.hpp"
 #include "config/topic_name.hpp"
 #include "config/wiring.hpp"
@@ -113,10 +114,14 @@ Job read_job(const Option& option, const LoadOptions& options) {
                "underscores, with no leading __");
   }
 
-  job.outputs = read_steps(section.required("steps"), plan);
+  job.outputs = read_steps(section.required("steps"), options.step_types, plan);
   const Option dead_letter = section["dead-letter"];
   plan.dead_letter_topic =
       dead_letter ? dead_letter.topic().value_or("") : plan.name + ".dead-letter";
+  if (plan.group_id.size() > longest_staged_group && has_stages(plan)) {
+    job.group.fail(fmt::format("names this job's link topics, so it takes at most {} characters",
+                               longest_staged_group));
+  }
   job.outputs.push_back({plan.dead_letter_topic, dead_letter ? dead_letter : option});
   section.finish();
   return job;

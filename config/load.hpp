@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/plan.hpp"
+#include "config/step_options.hpp"
 
 namespace weir {
 
@@ -27,6 +28,8 @@ struct LoadOptions {
   /// Says what is wrong with a librdkafka setting, if anything. If unset, any setting passes.
   std::function<std::optional<std::string>(const std::string& name, const std::string& value)>
       check_kafka_property;
+  /// Types of step beside the loader's own.
+  std::vector<StepType> step_types;
 };
 
 /// Reads a YAML or INI file, told apart by its extension, and checks all of it.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -42,6 +44,10 @@ struct SourceSpec {
   Format format = Format::json;
   Tombstones tombstones = Tombstones::dead_letter;
   std::vector<DeclaredField> fields;
+  /// How far an event's time may trail the latest before it in its partition.
+  Millis out_of_order = 1'000;
+  /// How long a partition that is read to its end may stay silent and still hold time back.
+  Millis idle_after = 10'000;
 };
 
 /// Ports: out, rejected.
@@ -54,9 +60,8 @@ struct SplitSpec {
   std::vector<NamedExpression> routes;
 };
 
-/// Ports: out, duplicates.
+/// Ports: out, duplicates, and on the event clock late.
 struct DedupSpec {
-  std::vector<Expression> key;
   Millis ttl = forever;
   bool renew = false;
   bool pass_missing_key = false;
@@ -73,8 +78,6 @@ struct MapSpec {
   std::vector<NamedExpression> fields;
   bool keep = false;
   std::vector<Meta> meta;
-  /// Whether any later step reads a field of what this map writes.
-  bool fields_read_later = false;
 };
 
 /// A sink or a side output. Exactly one of `topic`, `topic_from` and `file` is set.
@@ -93,7 +96,16 @@ struct SinkSpec {
   std::optional<Expression> timestamp;
 };
 
-using StepSpec = std::variant<SourceSpec, FilterSpec, SplitSpec, DedupSpec, MapSpec, SinkSpec>;
+/// A step of the operator API. Ports: out, those that it adds, and if it is keyed, late.
+struct OperatorSpec {
+  std::any make;  ///< What its type's `configure` returned.
+  uint64_t options_hash = 0;
+  size_t first_counter = 0;  ///< An index of JobPlan::counters.
+  bool state_in_memory = false;
+};
+
+using StepSpec =
+    std::variant<SourceSpec, FilterSpec, SplitSpec, DedupSpec, MapSpec, SinkSpec, OperatorSpec>;
 
 using PortId = uint32_t;
 
@@ -115,6 +127,23 @@ struct Port {
   bool goes_home = false;
 };
 
+/// How a keyed step's events find their shard and their time.
+struct Keying {
+  struct Side {
+    std::vector<PortId> inputs;
+    std::vector<Expression> key;
+    std::optional<Expression> time;
+  };
+
+  std::vector<Side> sides;  ///< One, or left and right.
+  bool event_clock = false;
+  /// The source steps whose events can arrive, and those of them that pass a keyed step first.
+  std::set<size_t> sources;
+  std::set<size_t> keyed_sources;
+  /// How far earlier keyed steps may hold events back.
+  Millis upstream_delay = 0;
+};
+
 struct Step {
   std::string name;
   StepSpec spec;
@@ -125,6 +154,30 @@ struct Step {
   std::optional<PortId> inlet;
   /// Keyed steps only: a hash of all that gives stored keys their meaning.
   uint64_t state_signature = 0;
+  Keying keying;
+  /// Whether any later step reads a field of a payload that this step writes.
+  bool fields_read_later = false;
+  /// It runs in other stages of the job only.
+  bool elsewhere = false;
+
+  bool holds_state() const { return inlet && !elsewhere; }
+  /// Whether it must hear how far time has come, even with no events.
+  bool is_timed() const {
+    return inlet && (keying.event_clock || std::holds_alternative<OperatorSpec>(spec));
+  }
+  /// For a source: whether it takes the records of this input.
+  bool reads(const Input& input) const;
+};
+
+struct Counter {
+  std::string name;
+  size_t step = 0;
+};
+
+/// The topic, or on files the spool, by which one stage feeds the keyed step of a later one.
+struct Link {
+  std::string topic;
+  size_t step = 0;
 };
 
 struct JobPlan {
@@ -146,8 +199,21 @@ struct JobPlan {
   std::vector<std::string> meta_names;
   /// Covers all that decides which events reach which shard.
   uint64_t hash = 0;
+  std::vector<Counter> counters;
 
-  /// Sorted, with no repeats.
+  // A loaded plan is the whole job. stages_of() makes those that run.
+  /// Empty for the first stage, else the name of the keyed step that the links feed.
+  std::string stage;
+  std::vector<Link> links_in;
+  std::vector<Link> links_out;
+
+  /// The job's name, with the stage's if it is not the first.
+  std::string label() const { return stage.empty() ? name : name + "." + stage; }
+  bool has_timed_steps() const;
+
+  /// What the job's sources read. Sorted, with no repeats.
+  std::vector<std::string> source_topics() const;
+  /// What this stage reads: those, or its links.
   std::vector<std::string> input_topics() const;
   /// The topics that sinks and side outputs name outright, fallbacks too. Sorted, with no repeats.
   std::vector<std::string> fixed_output_topics() const;

@@ -42,6 +42,8 @@ struct RouteOptions {
     }
   }
 
+  void operator()(const OperatorSpec& custom) const { digest.add("operator", custom.options_hash); }
+
   // These run only in shards.
   void operator()(const DedupSpec&) const {}
   void operator()(const SinkSpec&) const {}
@@ -54,8 +56,8 @@ struct RouteOptions {
   const JobPlan& job;
 };
 
-void add_inputs(Digest& digest, const Step& step) {
-  for (const PortId input : step.inputs) digest.add("input", input);
+void add_inputs(Digest& digest, const std::vector<PortId>& inputs) {
+  for (const PortId input : inputs) digest.add("input", input);
 }
 
 }  // namespace
@@ -88,7 +90,7 @@ uint64_t plan_hash(const JobPlan& job) {
   for (size_t i = 0; i < job.route_steps; ++i) {
     const Step& step = job.steps[i];
     digest.add("step", step.name);
-    add_inputs(digest, step);
+    add_inputs(digest, step.inputs);
     std::visit(RouteOptions{digest, job}, step.spec);
     for (const PortId id : step.ports) {
       const Port& port = job.ports[id];
@@ -100,8 +102,12 @@ uint64_t plan_hash(const JobPlan& job) {
   for (const Port& port : job.ports) {
     if (port.fate != Fate::inlet) continue;
     const Step& step = job.steps[port.step];
+    if (!step.keying.keyed_sources.empty()) continue;  // It belongs to a later stage.
     digest.add("keyed", step.name).add("signature", step.state_signature);
-    add_inputs(digest, step);
+    for (const Keying::Side& side : step.keying.sides) {
+      if (&side != step.keying.sides.data()) digest.add("right");
+      add_inputs(digest, side.inputs);
+    }
   }
   return digest.value();
 }

@@ -88,11 +88,11 @@ std::optional<int64_t> Option::integer(int64_t least, int64_t most) const {
   return std::nullopt;
 }
 
-std::optional<Millis> Option::duration() const {
+std::optional<Millis> Option::duration(bool may_be_zero) const {
   const auto word = text();
   if (!word) return std::nullopt;
-  const auto value = parse_duration(*word);
-  if (value && *value > 0 && *value <= max_duration) return value;
+  const auto value = may_be_zero && *word == "0" ? 0 : parse_duration(*word);
+  if (value && (*value > 0 || may_be_zero) && *value <= max_duration) return value;
   fail(excerpt(*word) + (value ? " is not between 1ms and 36500d"
                                : " is not a duration; write one like 250ms, 60s, 1h30m or 7d"));
   return std::nullopt;
@@ -191,6 +191,11 @@ void Section::require_any(Names keys) {
   bool given = false;
   for (const std::string& key : keys) given |= static_cast<bool>((*this)[key]);
   if (!given && option_.is_section()) missing_.push_back(std::move(keys));
+}
+
+void Section::fail(const std::string& key, std::string_view message) {
+  const Option option = (*this)[key];
+  (option ? option : option_).fail(message);
 }
 
 void Section::report_unknown(const Option& entry) {

@@ -34,7 +34,7 @@ class Option {
   std::optional<std::string> text() const;
   std::optional<bool> boolean() const;
   std::optional<int64_t> integer(int64_t least, int64_t most) const;
-  std::optional<Millis> duration() const;
+  std::optional<Millis> duration(bool may_be_zero = false) const;
   std::optional<int64_t> size() const;
   std::optional<std::string> topic() const;
   /// The place of the value among `names`, in any letter case.
@@ -85,6 +85,9 @@ class Section {
   Option operator[](const std::string& key);
   Option required(const std::string& key);
   void require_any(Names keys);
+
+  /// Reports a mistake at the key, or if that is absent at the section.
+  void fail(const std::string& key, std::string_view message);
 
   /// Reports required keys that are absent.
   void report_missing();

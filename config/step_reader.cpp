@@ -31,7 +31,9 @@ void Lineage::merge(const Lineage& other) {
   for (const auto& [name, origins] : other.meta) meta[name].merge(Origins(origins));
   authors.insert(other.authors.begin(), other.authors.end());
   if (raw_source.empty()) raw_source = other.raw_source;
-  if (keyed_step.empty()) keyed_step = other.keyed_step;
+  sources.insert(other.sources.begin(), other.sources.end());
+  keyed_sources.insert(other.keyed_sources.begin(), other.keyed_sources.end());
+  delay = std::max(delay, other.delay);
   doubtful |= other.doubtful;
 }
 
@@ -90,9 +92,7 @@ Expression StepReader::condition(const Option& option) {
 }
 
 void StepReader::read_payload(const Option& option) {
-  for (const size_t author : lineage.authors) {
-    std::get<MapSpec>(job.steps[author].spec).fields_read_later = true;
-  }
+  for (const size_t author : lineage.authors) job.steps[author].fields_read_later = true;
   if (lineage.raw_source.empty() || lineage.doubtful) return;
   option.fail(
       fmt::format("the source {} is raw, so its events have no fields; read kafka.key, "

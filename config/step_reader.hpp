@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -20,11 +21,14 @@ struct Lineage {
 
   std::map<FieldPath, Origins> fields;
   std::map<std::string, Origins> meta;
-  /// The maps that may have written the payload, as indexes of JobPlan::steps.
+  /// The maps and operators that may have written the payload, as indexes of JobPlan::steps.
   std::set<size_t> authors;
   /// A raw source whose payload may arrive.
   std::string raw_source;
-  std::string keyed_step;
+  /// The sources whose events may arrive, and those of them that have passed a keyed step.
+  std::set<size_t> sources;
+  std::set<size_t> keyed_sources;
+  Millis delay = 0;
   /// An earlier mistake leaves all this in doubt, so nothing is held against later steps.
   bool doubtful = false;
 
@@ -53,8 +57,11 @@ struct StepReader {
   /// Comes as that of the step's input, and is left as that of its output.
   Lineage& lineage;
   const std::string& name;
+  /// The lineage of each input of a keyed step: one, or left and right.
+  std::span<Lineage> sides;
   std::vector<PortDraft> ports;
   uint64_t state_signature = 0;
+  Keying keying;
 
   /// None if the option is absent or faulty.
   static std::optional<Syntax> parse(const Option& option,
@@ -69,14 +76,14 @@ struct StepReader {
   std::string output_topic(const Option& option);
 };
 
-enum class Role { source, stateless, keyed, sink };
+enum class Role { source, stateless, keyed, two_inputs, sink };
 
-struct StepType {
-  std::string_view name;
+struct StepKind {
+  std::string name;
   Role role;
-  StepSpec (*read)(StepReader& step);
+  std::function<StepSpec(StepReader&)> read;
 };
 
-std::span<const StepType> step_types();
+std::vector<StepKind> built_in_kinds();
 
 }  // namespace weir::config

@@ -5,6 +5,7 @@
 
 #include "config/cel/compiler.hpp"
 #include "config/declared_fields.hpp"
+#include "config/keying.hpp"
 #include "config/plan_hash.hpp"
 #include "config/step_reader.hpp"
 #include "config/text.hpp"
@@ -44,6 +45,10 @@ StepSpec read_source(StepReader& step) {
   } else {
     step.lineage.raw_source = step.name;
   }
+  source.out_of_order =
+      step.options["out-of-order"].duration(/*may_be_zero=*/true).value_or(source.out_of_order);
+  source.idle_after = step.options["idle-after"].duration().value_or(source.idle_after);
+  step.lineage.sources = {step.job.steps.size()};
   step.ports = {{"out"}};
   if (source.tombstones == Tombstones::drop) step.ports.push_back({"dropped", Fate::ends});
   return source;
@@ -68,35 +73,20 @@ StepSpec read_split(StepReader& step) {
   return split;
 }
 
-std::vector<Expression> read_key(const Option& option, std::string_view kind, StepReader& step) {
-  std::vector<Expression> key;
-  Digest signature;
-  signature.add("kind", std::string(kind));
-  const auto parts = option.items();
-  for (const Option& part : parts) {
-    const auto syntax = StepReader::parse(part);
-    if (!syntax) continue;
-    if (parts.size() == 1 && syntax->is_literal()) {
-      part.fail("a constant gives every event the same key; name a field, without quotes");
-    }
-    key.push_back(step.compile(*syntax, part));
-    signature.add("part", step.lineage.meaning(*syntax));
-  }
-  step.state_signature = signature.value();
-  return key;
-}
-
 StepSpec read_dedup(StepReader& step) {
   DedupSpec dedup;
-  dedup.key = read_key(step.options.required("key"), "dedup", step);
+  read_keying(step, Digest().add("kind", "dedup"), {});
   const Option ttl = step.options.required("ttl");
   if (!ttl.is("never")) dedup.ttl = ttl.duration().value_or(forever);
   dedup.renew = step.options["renew"].boolean().value_or(false);
   dedup.pass_missing_key = step.options["missing-key"]
                                .choice<bool>({{"dead-letter", false}, {"pass", true}})
                                .value_or(false);
-  step.options["clock"].one_of({"processing"});
+  if (const Option time = step.options["time"]; time && !step.keying.event_clock) {
+    time.fail(R"(goes only with "clock: event")");
+  }
   step.ports = {{"out"}, {"duplicates", Fate::ends}};
+  if (step.keying.event_clock) step.ports.push_back({"late", Fate::unrouted});
   return dedup;
 }
 
@@ -276,20 +266,18 @@ StepSpec read_side_output(StepReader& step) {
   return sink;
 }
 
-constexpr StepType table[] = {
-    {"source", Role::source, read_source},
-    {"filter", Role::stateless, read_filter},
-    {"split", Role::stateless, read_split},
-    {"dedup", Role::keyed, read_dedup},
-    {"map", Role::stateless, read_map},
-    {"sink", Role::sink, read_sink},
-    {"side-output", Role::sink, read_side_output},
-};
-
 }  // namespace
 
-std::span<const StepType> step_types() {
-  return table;
+std::vector<StepKind> built_in_kinds() {
+  return {
+      {"source", Role::source, read_source},
+      {"filter", Role::stateless, read_filter},
+      {"split", Role::stateless, read_split},
+      {"dedup", Role::keyed, read_dedup},
+      {"map", Role::stateless, read_map},
+      {"sink", Role::sink, read_sink},
+      {"side-output", Role::sink, read_side_output},
+  };
 }
 
 }  // namespace weir::config

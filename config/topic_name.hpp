@@ -6,6 +6,7 @@
 namespace weir {
 
 inline constexpr std::string_view changelog_suffix = ".changelog";
+inline constexpr std::string_view link_suffix = ".link";
 
 /// Kafka's rule. It also makes the name safe as that of a file.
 inline bool is_legal_topic_name(std::string_view name) {

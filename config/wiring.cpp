@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "config/operator_kind.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir::config {
@@ -10,10 +11,11 @@ namespace {
 struct Draft;
 
 /// One item of a step's `input`.
-struct Link {
+struct Feed {
   Draft* from;
   std::string port;
   Option option;
+  size_t side;
 };
 
 struct Draft {
@@ -21,10 +23,12 @@ struct Draft {
 
   bool has_role(Role role) const { return type != nullptr && type->role == role; }
 
+  bool is_keyed() const { return has_role(Role::keyed) || has_role(Role::two_inputs); }
+
   Option option;
   Section options;
-  const StepType* type = nullptr;
-  std::vector<Link> links;
+  const StepKind* type = nullptr;
+  std::vector<Feed> links;
   std::optional<size_t> index;  ///< In JobPlan::steps, once it is placed.
   Lineage lineage;
   std::vector<PortDraft> ports;  ///< None if a mistake hides them.
@@ -35,7 +39,9 @@ struct Draft {
 
 class Wiring {
  public:
-  Wiring(const std::vector<Option>& steps, JobPlan& job) : job_(job) {
+  Wiring(const std::vector<Option>& steps, const std::vector<StepType>& added_types, JobPlan& job)
+      : job_(job) {
+    for (const StepType& type : added_types) kinds_.push_back(operator_kind(type));
     for (const Option& step : steps) drafts_.emplace(step.name(), step);
     for (const auto& entry : drafts_) names_.push_back(entry.first);
   }
@@ -53,24 +59,28 @@ class Wiring {
   void read_type_and_inputs(Draft& draft) {
     draft.option.check_name();
     Names types;
-    for (const StepType& type : step_types()) types.emplace_back(type.name);
+    for (const StepKind& type : kinds_) types.emplace_back(type.name);
     const auto type = draft.options.required("type").one_of(types);
-    if (type) draft.type = &step_types()[*type];
+    if (type) draft.type = &kinds_[*type];
     if (draft.has_role(Role::source)) return;
 
-    const auto items = (type ? draft.options.required("input") : draft.options["input"]).items();
-    if (items.empty()) lose_input(draft, nullptr);
-    for (const Option& item : items) read_link(draft, item);
+    const Names keys = draft.has_role(Role::two_inputs) ? Names{"left", "right"} : Names{"input"};
+    for (size_t side = 0; side < keys.size(); ++side) {
+      const auto items =
+          (type ? draft.options.required(keys[side]) : draft.options[keys[side]]).items();
+      if (items.empty()) lose_input(draft, nullptr);
+      for (const Option& item : items) read_link(draft, item, side);
+    }
   }
 
-  void read_link(Draft& draft, const Option& item) {
+  void read_link(Draft& draft, const Option& item, size_t side) {
     const auto text = item.text();
     if (!text) return lose_input(draft, nullptr);
     const size_t dot = drafts_.contains(*text) ? std::string::npos : text->find('.');
     const std::string step = text->substr(0, dot);
     if (const auto found = drafts_.find(step); found != drafts_.end()) {
       const auto port = dot == std::string::npos ? "out" : text->substr(dot + 1);
-      draft.links.push_back({&found->second, port, item});
+      draft.links.push_back({&found->second, port, item, side});
       return;
     }
     Names others = names_;
@@ -88,13 +98,13 @@ class Wiring {
 
   static bool is_ready(const Draft& draft) {
     return std::ranges::all_of(draft.links,
-                               [](const Link& link) { return link.from->index.has_value(); });
+                               [](const Feed& link) { return link.from->index.has_value(); });
   }
 
   /// The first by name of the steps whose inputs are all placed.
   Draft* next_ready(bool route_only) {
     for (auto& [name, draft] : drafts_) {
-      const bool in_shard = draft.has_role(Role::keyed) || draft.has_role(Role::sink);
+      const bool in_shard = draft.is_keyed() || draft.has_role(Role::sink);
       if (!draft.index && !(route_only && in_shard) && is_ready(draft)) return &draft;
     }
     return nullptr;
@@ -112,7 +122,7 @@ class Wiring {
   /// Every step left waits for another, so following inputs must come round.
   void cut_cycle() {
     const auto waiting_link = [](Draft* draft) {
-      return std::ranges::find_if(draft->links, [](const Link& link) { return !link.from->index; });
+      return std::ranges::find_if(draft->links, [](const Feed& link) { return !link.from->index; });
     };
     std::vector<Draft*> trail;
     Draft* draft = &std::ranges::find_if(drafts_, [](const auto& entry) {
@@ -133,7 +143,7 @@ class Wiring {
   }
 
   void place(Draft& draft) {
-    for (const Link& link : draft.links) draft.lineage.merge(link.from->lineage);
+    for (const Feed& link : draft.links) draft.lineage.merge(link.from->lineage);
     Step step{.name = draft.option.name()};
     if (draft.type != nullptr) {
       read_options(draft, step);
@@ -147,18 +157,13 @@ class Wiring {
   }
 
   void read_options(Draft& draft, Step& step) {
-    if (draft.has_role(Role::keyed)) {
-      const std::string earlier = std::exchange(draft.lineage.keyed_step, step.name);
-      if (!earlier.empty()) {
-        draft.option.fail(fmt::format(
-            "a keyed step cannot follow another, here {}; pass the events through a topic to a "
-            "second job",
-            excerpt(earlier)));
-      }
-    }
-    StepReader reader{draft.options, job_, outputs_, draft.lineage, step.name};
+    std::vector<Lineage> sides(draft.has_role(Role::two_inputs) ? 2 : 1,
+                               {.doubtful = draft.lineage.doubtful});
+    for (const Feed& link : draft.links) sides[link.side].merge(link.from->lineage);
+    StepReader reader{draft.options, job_, outputs_, draft.lineage, step.name, sides};
     step.spec = draft.type->read(reader);
     step.state_signature = reader.state_signature;
+    step.keying = std::move(reader.keying);
     draft.ports = std::move(reader.ports);
     if (!draft.has_role(Role::sink)) {
       const Option discard = draft.options["discard"];
@@ -187,7 +192,7 @@ class Wiring {
   void number_ports() {
     add_ports(std::span(order_).first(job_.route_steps));
     for (const auto& [name, draft] : drafts_) {
-      if (!draft.has_role(Role::keyed)) continue;
+      if (!draft.is_keyed()) continue;
       job_.steps[*draft.index].inlet = add_port("in", draft, Fate::inlet);
     }
     add_ports(std::span(order_).subspan(job_.route_steps));
@@ -212,7 +217,7 @@ class Wiring {
 
   void connect(const Draft& draft) {
     Step& step = job_.steps[*draft.index];
-    for (const Link& link : draft.links) {
+    for (const Feed& link : draft.links) {
       if (link.from->has_role(Role::sink)) {
         link.option.fail(fmt::format("nothing leaves {}, a {}; read its input instead",
                                      excerpt(link.from->option.name()), link.from->type->name));
@@ -220,14 +225,20 @@ class Wiring {
       }
       const auto id = find_port(*link.from, link.port, link.option);
       if (!id) continue;
-      if (std::ranges::count(step.inputs, *id) > 0) {
+      auto& inputs = draft.is_keyed() ? step.keying.sides[link.side].inputs : step.inputs;
+      if (std::ranges::count(inputs, *id) > 0) {
         link.option.fail(excerpt(*link.option.text()) + " is listed twice");
       }
-      step.inputs.push_back(*id);
+      inputs.push_back(*id);
       Port& port = job_.ports[*id];
       port.fate = Fate::read;
-      port.goes_home |=
-          port.step < job_.route_steps && *draft.index >= job_.route_steps && !step.inlet;
+      // The keyed step of a later stage is fed by a link, which shards write.
+      const bool by_key = step.inlet && step.keying.keyed_sources.empty();
+      port.goes_home |= port.step < job_.route_steps && *draft.index >= job_.route_steps && !by_key;
+    }
+    for (Keying::Side& side : step.keying.sides) {
+      std::ranges::sort(side.inputs);
+      step.inputs.insert(step.inputs.end(), side.inputs.begin(), side.inputs.end());
     }
     std::ranges::sort(step.inputs);
   }
@@ -256,6 +267,7 @@ class Wiring {
   }
 
   JobPlan& job_;
+  std::vector<StepKind> kinds_ = built_in_kinds();
   std::map<std::string, Draft> drafts_;
   Names names_;
   std::vector<Draft*> order_;
@@ -264,9 +276,10 @@ class Wiring {
 
 }  // namespace
 
-std::vector<Output> read_steps(const Option& steps, JobPlan& job) {
+std::vector<Output> read_steps(const Option& steps, const std::vector<StepType>& added_types,
+                               JobPlan& job) {
   const auto entries = steps.nonempty_entries("a source step, and steps that read it");
-  if (entries.size() <= max_steps) return Wiring(entries, job).run();
+  if (entries.size() <= max_steps) return Wiring(entries, added_types, job).run();
   steps.fail(fmt::format("a job has at most {} steps", max_steps));
   return {};
 }

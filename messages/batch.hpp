@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,6 +48,15 @@ struct Tally {
   std::span<const int64_t> offsets;
 };
 
+/// How far time has come in one input, for one keyed step. Every shard hears of it.
+struct TimeMark {
+  const Range* range = nullptr;
+  PortId inlet = 0;
+  Millis latest = never;  ///< Among the step's events in the range; from a link, a watermark.
+  Millis complete_until = never;
+  std::optional<bool> idle;  ///< A link says so itself.
+};
+
 struct Slice;
 
 /// Events that visit steps together. One actor at a time has it.
@@ -59,16 +69,19 @@ struct Batch {
   Arena arena;
   /// The events on each of the job's ports, in the order of their records.
   std::vector<std::vector<Event*>> ports;
+  std::vector<TimeMark> marks;
+  std::vector<int64_t> counters;  ///< Changes to the job's counters; empty if there are none.
+  Millis now = 0;
 
   // In the route:
   uint64_t sequence = 0;
   std::vector<Slice> slices;  ///< What the slicer made of it, one for each shard.
 
   // In a shard:
-  Millis now = 0;
   size_t output_bytes = 0;  ///< What sinks and state took on.
   bool repeat = false;      ///< This is not the batch's first trip through the steps.
   bool wants_repeat = false;
+  bool timers_are_due = false;  ///< More than one trip should fire.
 };
 
 /// All of one shard's events within the ranges of `batch->records`.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@ struct Target {
   std::string topic;
   std::filesystem::path file;  ///< If set, output goes here, a line a record.
   int32_t partitions = 1;
+  std::optional<int32_t> only_partition;
   size_t max_bytes = std::numeric_limits<size_t>::max();
   bool needs_key = false;
   /// How far from now a timestamp may lie, to be taken and to stay readable.
@@ -40,8 +42,9 @@ struct TargetOutputs {
 
 /// Events counted since the last cut.
 struct Counts {
-  std::vector<uint64_t> taken;    ///< By each step.
-  std::vector<uint64_t> emitted;  ///< On each port.
+  std::vector<int64_t> taken;    ///< By each step.
+  std::vector<int64_t> emitted;  ///< On each port.
+  std::vector<int64_t> counters;
 };
 
 /// All that a shard did since its last cut. It commits whole or not at all.

@@ -36,6 +36,17 @@ struct Rejection {
   std::string_view message;
 };
 
+/// What a keyed step with a time, or with two inputs, knows of an event beside its key.
+struct Timing {
+  Millis time = never;
+  /// The latest time among the events before it in its batch and input.
+  Millis latest_before = never;
+  uint8_t side = 0;
+  bool is_late = false;
+};
+
+inline constexpr uint32_t no_author = UINT32_MAX;
+
 /// A record on its way through the steps. Several steps may read one event, so a step that
 /// changes anything emits a copy.
 struct Event {
@@ -48,11 +59,16 @@ struct Event {
   const Value* meta = nullptr;
   /// The encoded key, at the inlet of a keyed step. Empty if the key is missing.
   std::string_view key;
+  Timing* timing = nullptr;  ///< At the inlet of a keyed step other than a plain dedup.
   const Rejection* rejection = nullptr;
   /// Where a dedup wants to hear that the event ended, on some branch, as no dead letter.
   bool* survived = nullptr;
-  /// The step that produced `value`, and so knows how to read it.
-  uint32_t author = 0;
+  /// The step that produced `value`, and so knows how to read it. With none, it is raw.
+  uint32_t author = no_author;
+  /// Rises through a batch, so that a union can put its inputs back in order.
+  uint32_t order : 31 = 0;
+  /// A declared type makes some field differ from its text in `value`.
+  bool retyped : 1 = false;
 };
 
 }  // namespace weir

@@ -25,6 +25,14 @@ struct KeyedState {
   bool operator==(const KeyedState&) const = default;
 };
 
+/// How far event time has come for one step.
+struct EventTime {
+  Millis watermark = never;
+  std::map<Input, Millis> latest;
+
+  bool operator==(const EventTime&) const = default;
+};
+
 /// A shard's last record in each transaction: all that it needs, beside state, to carry on.
 struct Head {
   JobVersion job;
@@ -34,6 +42,7 @@ struct Head {
   std::map<std::string, KeyedState> keyed_steps;
   Millis clock = 0;
   Positions next;
+  std::map<std::string, EventTime> event_times;
 
   bool operator==(const Head&) const = default;
 };

@@ -6,6 +6,7 @@
 
 #include "messages/bytes.hpp"
 #include "messages/json_reader.hpp"
+#include "messages/json_writer.hpp"
 #include "messages/number.hpp"
 
 namespace weir {
@@ -32,7 +33,48 @@ void append_container(std::string& key, Value value, Arena& arena) {
   }
 }
 
+bool append_part_json(std::string& json, ByteReader& in) {
+  const char type = in.get<char>();
+  if (type == 's') return append_json(json, Value::string(in.get_text()));
+  if (type == 'i') return append_json(json, Value::integer(in.get<int64_t>()));
+  if (type == '+' || type == '-') {
+    const auto exponent = in.get<int64_t>();
+    json += Decimal{type == '-', std::string(in.get_text()), exponent}.text();
+    return true;
+  }
+  if (type != 'o' && type != 'a')
+    return append_json(json, type == 'n' ? Value::null() : Value::boolean(type == 't'));
+  json += type == 'o' ? '{' : '[';
+  for (auto left = in.get<uint32_t>(); left > 0; --left) {
+    if (type == 'o') {
+      append_json_string(json, in.get_text());
+      json += ':';
+    }
+    append_part_json(json, in);  // It came from JSON, so it is UTF-8.
+    if (left > 1) json += ',';
+  }
+  json += type == 'o' ? '}' : ']';
+  return true;
+}
+
 }  // namespace
+
+std::optional<std::string> key_json(std::string_view key) {
+  std::string json;
+  size_t parts = 0;
+  for (ByteReader in(key); !in.done(); ++parts) {
+    if (parts > 0) json += ',';
+    if (!append_part_json(json, in)) return std::nullopt;
+  }
+  return parts == 1 ? json : "[" + json + "]";
+}
+
+std::string key_bytes(std::string_view key) {
+  if (ByteReader in(key); in.get<char>() == 's') {
+    if (const auto text = in.get_text(); in.done()) return std::string(text);
+  }
+  return key_json(key).value_or(std::string(key));
+}
 
 void append_key_part(std::string& key, Value value, Arena& arena) {
   ByteWriter out(key);

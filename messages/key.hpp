@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,12 @@ namespace weir {
 /// Appends a value's type, length and canonical form. Two values give the same bytes exactly when
 /// they are equal: 1 is 1.0 but not "1", and the order of an object's members does not count.
 void append_key_part(std::string& key, Value value, Arena& arena);
+
+/// An encoded key as JSON: its one part, or a list of them. Nothing if a part is not UTF-8.
+std::optional<std::string> key_json(std::string_view key);
+
+/// An encoded key as that of a record: a lone string's bytes, or else JSON.
+std::string key_bytes(std::string_view key);
 
 /// What stands for a key in dedup state.
 struct Fingerprint {

@@ -65,6 +65,19 @@ Decimal Decimal::of(Value numeric) {
   return parse(fmt::to_string(numeric.as_real())).value();
 }
 
+std::string Decimal::text() const {
+  constexpr int64_t most_zeros = 30;
+  const char* sign = negative ? "-" : "";
+  if (digits.empty()) return "0";
+  if (exponent <= 0 && exponent >= -most_zeros)
+    return fmt::format("{}0.{:0>{}}", sign, digits, std::ssize(digits) - exponent);
+  if (exponent <= 0 || exponent > std::ssize(digits) + most_zeros)
+    return fmt::format("{}0.{}e{}", sign, digits, exponent);
+  const auto whole = static_cast<size_t>(exponent);
+  if (whole >= digits.size()) return fmt::format("{}{:0<{}}", sign, digits, whole);
+  return fmt::format("{}{}.{}", sign, digits.substr(0, whole), digits.substr(whole));
+}
+
 std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
   const auto sign = [](const Decimal& x) { return x.digits.empty() ? 0 : x.negative ? -1 : 1; };
   if (sign(*this) != sign(other)) return sign(*this) <=> sign(other);

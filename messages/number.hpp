@@ -21,6 +21,9 @@ struct Decimal {
   /// Needs a finite numeric value.
   static Decimal of(Value numeric);
 
+  /// As a JSON number.
+  std::string text() const;
+
   bool operator==(const Decimal&) const = default;
   std::strong_ordering operator<=>(const Decimal& other) const;
 };

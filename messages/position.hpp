@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 
+#include "messages/time.hpp"
+
 namespace weir {
 
 using ShardId = uint32_t;
@@ -39,6 +41,8 @@ struct Range {
   Input input;
   int64_t from = 0;
   Position to;
+  /// By `to`, the input is read to where it ended at this time. `forever` is the end of a file.
+  Millis complete_until = never;
 };
 
 }  // namespace weir

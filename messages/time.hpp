@@ -12,6 +12,9 @@ using Millis = int64_t;
 
 inline constexpr Millis forever = std::numeric_limits<Millis>::max();
 
+/// Before any time, yet with room to subtract durations.
+inline constexpr Millis never = -(Millis{1} << 60);
+
 /// Tells the time. It is passed in everywhere, so that tests can move it.
 using Clock = std::function<Millis()>;
 

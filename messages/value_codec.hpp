@@ -3,9 +3,19 @@
 #include <bit>
 
 #include "messages/bytes.hpp"
+#include "messages/position.hpp"
 #include "messages/value.hpp"
 
 namespace weir {
+
+inline ByteWriter& put_input(ByteWriter& out, const Input& input) {
+  return out.put_text(input.topic).put(input.partition).put_text(input.file).put_text(input.step);
+}
+
+inline Input get_input(ByteReader& in) {
+  const auto text = [&] { return std::string(in.get_text()); };
+  return {text(), in.get<int32_t>(), text(), text()};
+}
 
 inline void put_value(ByteWriter& out, Value value) {
   out.put(static_cast<uint8_t>(value.kind()));

@@ -1,5 +1,6 @@
 #include "state/changelog.hpp"
 
+#include "messages/value_codec.hpp"
 #include "state/state_keys.hpp"
 
 namespace weir {
@@ -15,8 +16,12 @@ std::string encode_head(const Head& head) {
   }
   out.put(static_cast<uint32_t>(head.next.size()));
   for (const auto& [input, position] : head.next) {
-    out.put_text(input.topic).put(input.partition).put_text(input.file).put_text(input.step);
-    out.put(position.incarnation).put(position.offset).put(position.digest);
+    put_input(out, input).put(position.incarnation, position.offset, position.digest);
+  }
+  out.put(static_cast<uint32_t>(head.event_times.size()));
+  for (const auto& [step, time] : head.event_times) {
+    out.put_text(step).put(time.watermark, static_cast<uint32_t>(time.latest.size()));
+    for (const auto& [input, latest] : time.latest) put_input(out, input).put(latest);
   }
   return bytes;
 }
@@ -38,8 +43,16 @@ Head decode_head(std::string_view bytes) {
     head.keyed_steps[step] = {in.get<uint64_t>(), in.get<uint32_t>()};
   }
   for (auto left = in.get<uint32_t>(); left > 0; --left) {
-    const Input input{text(), in.get<int32_t>(), text(), text()};
+    const Input input = get_input(in);
     head.next[input] = {in.get<uint32_t>(), in.get<int64_t>(), in.get<uint64_t>()};
+  }
+  for (auto left = in.get<uint32_t>(); left > 0; --left) {
+    EventTime& time = head.event_times[text()];
+    time.watermark = in.get<Millis>();
+    for (auto inputs = in.get<uint32_t>(); inputs > 0; --inputs) {
+      const Input input = get_input(in);
+      time.latest[input] = in.get<Millis>();
+    }
   }
   if (!in.done()) throw FormatError("the head record has bytes past its end");
   return head;

@@ -13,6 +13,7 @@ enum Flags : uint8_t {
   own_value = 1U << 1U,
   has_meta = 1U << 2U,
   has_rejection = 1U << 3U,
+  has_timing = 1U << 4U,
 };
 
 struct PortEvent {
@@ -51,6 +52,11 @@ class Encoder {
           .put(range.to.offset);
       ranges_.emplace(&range, ranges_.size());
     }
+    put_count(slice_.batch->marks);
+    for (const TimeMark& mark : slice_.batch->marks) {
+      out_.put(ranges_.at(mark.range), mark.inlet, mark.latest, mark.complete_until,
+               uint8_t{mark.idle.has_value()}, uint8_t{mark.idle == true});
+    }
     put_count(slice_.tallies);
     for (const Tally& tally : slice_.tallies) put_tally(tally);
     put_count(events);
@@ -72,13 +78,16 @@ class Encoder {
     const unsigned flags = (std::exchange(last_record_, &record) != &record ? new_record : 0) |
                            (event.value.data() != record.value.data() ? own_value : 0) |
                            (event.meta != nullptr ? has_meta : 0) |
-                           (event.rejection != nullptr ? has_rejection : 0);
+                           (event.rejection != nullptr ? has_rejection : 0) |
+                           (event.timing != nullptr ? has_timing : 0);
     out_.put(static_cast<uint8_t>(flags));
     if (flags & new_record) {
       out_.put(ranges_.at(record.range), record.offset, record.timestamp);
       out_.put_text(record.key).put_text(record.value).put_text(record.headers);
     }
     out_.put(port, event.author).put_text(event.key);
+    if (const Timing* timing = event.timing)
+      out_.put(timing->time, timing->latest_before, timing->side, uint8_t{timing->is_late});
     if (flags & own_value) out_.put_text(event.value);
     if (flags & has_meta) {
       for (const Value value : std::span(event.meta, plan_.meta_names.size()))
@@ -117,6 +126,7 @@ class Decoder {
                                   .from = in_.get<int64_t>(),
                                   .to = {.offset = in_.get<int64_t>()}});
     }
+    for (auto count = get_count(); count > 0; --count) batch_->marks.push_back(get_mark());
     for (auto count = get_count(); count > 0; --count) slice.tallies.push_back(get_tally());
     auto events = get_count();
     records_->items.reserve(events);  // Events point into it, so it must never move.
@@ -135,6 +145,14 @@ class Decoder {
   }
 
   const Range* get_range() { return &records_->ranges[get_index(records_->ranges.size())]; }
+
+  TimeMark get_mark() {
+    TimeMark mark{get_range(), in_.get<PortId>(), in_.get<Millis>(), in_.get<Millis>()};
+    const bool says_if_idle = in_.get<uint8_t>() != 0;
+    const bool idle = in_.get<uint8_t>() != 0;
+    if (says_if_idle) mark.idle = idle;
+    return mark;
+  }
 
   Tally get_tally() {
     Tally tally{get_range(), get_index(plan_.ports.size())};
@@ -159,8 +177,15 @@ class Decoder {
     if (records_->items.empty()) throw FormatError("a slice's first event has no record");
     Event& event = *arena.make(Event{.record = &records_->items.back()});
     batch_->ports[get_index(plan_.ports.size())].push_back(&event);
-    event.author = get_index(plan_.route_steps);
+    event.order = static_cast<uint32_t>(records_->items.size());
+    event.author = in_.get<uint32_t>();
+    if (event.author != no_author && event.author >= plan_.route_steps)
+      throw FormatError("a slice names an unknown step");
     event.key = in_.get_text();
+    if (flags & has_timing) {
+      event.timing = arena.make(Timing{in_.get<Millis>(), in_.get<Millis>(), in_.get<uint8_t>(),
+                                       in_.get<uint8_t>() != 0});
+    }
     event.value = flags & own_value ? in_.get_text() : event.record->value;
     if (flags & has_meta) {
       // The slot past the end takes names that only the sender's shards use.
@@ -170,7 +195,8 @@ class Decoder {
     }
     if (flags & has_rejection) {
       event.rejection = arena.make(Rejection{in_.get_text(), in_.get_text()});
-    } else if (fields_.read(event, arena)) {
+    }
+    if (fields_.read(event, arena) && event.rejection == nullptr) {
       throw FormatError("a slice holds an event that its sender should have refused");
     }
   }

@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "actors/heads.hpp"
-#include "actors/on_files/line_reader.hpp"
+#include "actors/on_files/file_reader.hpp"
 #include "actors/on_files/output_files.hpp"
 
 namespace weir {
@@ -18,9 +18,11 @@ struct FileJob final : Topics {
   FileJob(Job& job, const fs::path& node_state_dir, FileOptions options)
       : plan(job.plan),
         inputs(std::move(options.inputs)),
-        state_dir(node_state_dir / plan.name / "files"),
+        state_dir(node_state_dir / plan.label() / "files"),
+        spool_dir(node_state_dir / plan.name / "spools"),
         state(state_dir, job.store_options(true)),
         output(options.output_dir, state, state_dir) {
+    if (!plan.links_out.empty()) fs::create_directories(spool_dir);
     std::vector<fs::path> written{file_of(plan.dead_letter_topic)};
     for (const std::string& topic : plan.fixed_output_topics()) written.push_back(file_of(topic));
     for (const Step& step : plan.steps) {
@@ -34,6 +36,27 @@ struct FileJob final : Topics {
 
   std::shared_ptr<const Target> find(const std::string& name, bool /*create*/) override {
     return std::make_shared<Target>(Target{.topic = name, .file = file_of(name)});
+  }
+
+  std::shared_ptr<const Target> link(const std::string& topic, ShardId shard) override {
+    return std::make_shared<Target>(Target{.topic = topic, .file = spool_of(topic, shard)});
+  }
+
+  fs::path spool_of(const std::string& topic, ShardId shard) const {
+    return fs::weakly_canonical(spool_dir / fmt::format("{}.{}", topic, shard));
+  }
+
+  /// What earlier stages, which have ended by now, left for this one. Each is a source of its own.
+  std::vector<Input> spools() const {
+    std::vector<Input> found;
+    for (const Link& link : plan.links_in) {
+      for (ShardId shard = 0; shard < plan.shards; ++shard) {
+        const fs::path file = spool_of(link.topic, shard);
+        if (fs::exists(file))
+          found.push_back({link.topic, static_cast<int32_t>(shard), file, file.filename()});
+      }
+    }
+    return found;
   }
 
   bool is_input(const std::string& name) const override {
@@ -50,32 +73,12 @@ struct FileJob final : Topics {
   }
 
   const JobPlan& plan;
-  std::vector<std::string> input_topics = plan.input_topics();
+  std::vector<std::string> input_topics = plan.source_topics();
   std::vector<Input> inputs;
   fs::path state_dir;
+  fs::path spool_dir;
   LocalState state;
   OutputDirectory output;
-};
-
-class FileReader final : public Reader {
- public:
-  FileReader(const FileJob& job, std::vector<Head> heads) : job_(job), heads_(std::move(heads)) {}
-
-  std::shared_ptr<Records> read() override {
-    auto records = std::make_shared<Records>();
-    if (!lines_ && next_input_ < job_.inputs.size()) {
-      lines_ = std::make_unique<LineReader>(job_.plan.name, job_.inputs[next_input_++], heads_);
-    }
-    if (lines_ && !lines_->read(*records)) lines_.reset();
-    records->end_of_input = !lines_ && next_input_ == job_.inputs.size();
-    return records;
-  }
-
- private:
-  const FileJob& job_;
-  std::vector<Head> heads_;
-  size_t next_input_ = 0;
-  std::unique_ptr<LineReader> lines_;
 };
 
 class FileRun final : public Run {
@@ -99,7 +102,13 @@ class FileRun final : public Run {
   }
 
   std::unique_ptr<Reader> open_reader(const std::vector<Head>& heads) override {
-    return std::make_unique<FileReader>(job_, heads);
+    inputs_ = job_.plan.links_in.empty() ? job_.inputs : job_.spools();
+    return read_files(job_.plan.label(), inputs_, heads, reached_end_);
+  }
+
+  void all_committed() override {
+    if (!reached_end_ || job_.plan.links_in.empty()) return;
+    for (const Input& spool : inputs_) fs::remove(spool.file);
   }
 
   Topics& topics() override { return job_; }
@@ -138,6 +147,8 @@ class FileRun final : public Run {
   }
 
   FileJob& job_;
+  std::vector<Input> inputs_;
+  std::atomic<bool> reached_end_ = false;
 };
 
 class FileTerm final : public Term {

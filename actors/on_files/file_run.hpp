@@ -10,7 +10,7 @@
 namespace weir {
 
 struct FileOptions {
-  std::vector<Input> inputs;  ///< Read one after the other.
+  std::vector<Input> inputs;
   std::filesystem::path output_dir;
 };
 

@@ -75,7 +75,8 @@ bool LineReader::read(Records& records) {
     // A piece that a pipe left nearly empty, or a long line, takes memory all the same.
     records.weight = std::max(records.weight, records.arena.bytes());
   }
-  if (range.to.offset == range.from) records.ranges.pop_back();
+  if (!more) range.complete_until = forever;
+  if (more && range.to.offset == range.from) records.ranges.pop_back();
   return more;
 }
 

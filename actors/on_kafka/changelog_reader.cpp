@@ -29,7 +29,7 @@ Positions starts(const KafkaJob& kafka, const ChangelogOffsets& from) {
 
 ChangelogReader::ChangelogReader(const KafkaJob& kafka, const ChangelogOffsets& from)
     : clock_(kafka.job().clock),
-      consumer_(kafka.plan().name, kafka.reader_properties(), starts(kafka, from)) {}
+      consumer_(kafka.plan().label(), kafka.reader_properties(), starts(kafka, from)) {}
 
 std::optional<ChangelogReader::Entry> ChangelogReader::next() {
   const auto* message = consumer_.next(wait_ms);

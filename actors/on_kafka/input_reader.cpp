@@ -8,6 +8,8 @@ namespace {
 constexpr int idle_wait_ms = 100;
 /// How long a batch waits for more records after its first.
 constexpr int linger_ms = 10;
+/// How finely processing timers follow the input.
+constexpr Millis end_interval = 200;
 /// Ends a batch that does not fill, since its records lie past their limits.
 constexpr size_t most_messages = 1 << 16;
 
@@ -15,9 +17,13 @@ constexpr size_t most_messages = 1 << 16;
 
 InputReader::InputReader(const KafkaJob& kafka, const Positions& from,
                          const std::optional<Positions>& limits)
-    : clock_(kafka.job().clock), consumer_(kafka.plan().name, kafka.reader_properties(), from) {
+    : clock_(kafka.job().clock),
+      admin_(kafka.admin()),
+      tells_time_(kafka.plan().has_timed_steps() && kafka.plan().links_in.empty()),
+      consumer_(kafka.plan().label(), kafka.reader_properties(), from) {
   for (const auto& [input, position] : from) {
     next_.push_back(position.offset);
+    ends_.emplace_back();
     limits_.push_back(limits ? position_in(*limits, input).offset : INT64_MAX);
   }
 }
@@ -25,13 +31,14 @@ InputReader::InputReader(const KafkaJob& kafka, const Positions& from,
 std::shared_ptr<Records> InputReader::read() {
   auto records = std::make_shared<Records>();
   ranges_.assign(next_.size(), nullptr);
-  if (!std::exchange(announced_, true)) {
-    // Empty ranges, so that the group's offsets catch up even if no record ever comes.
-    for (size_t input = 0; input < next_.size(); ++input) range_of(input, *records);
-    return records;
-  }
+  if (tells_time_) ask_for_ends();
   try {
-    fill(*records);
+    if (std::exchange(announced_, true)) {
+      fill(*records);
+    } else {
+      // Empty ranges, so that the group's offsets catch up even if no record ever comes.
+      for (size_t input = 0; input < next_.size(); ++input) range_of(input, *records);
+    }
   } catch (const kafka::Consumer::OutOfRange& gap) {
     throw Failure(Remedy::halt,
                   "{}/{} does not have the next offset to read: records were deleted before the "
@@ -39,7 +46,32 @@ std::shared_ptr<Records> InputReader::read() {
                   "reset CONFIG --to earliest`",
                   gap.input.topic, gap.input.partition);
   }
+  note_reached_ends(*records);
   return records;
+}
+
+/// A partition that keeps receiving records may never report its end, so the broker is asked.
+void InputReader::ask_for_ends() {
+  const Millis now = clock_();
+  if (std::abs(now - asked_at_) < end_interval ||
+      std::ranges::all_of(ends_, &std::optional<End>::has_value))
+    return;
+  asked_at_ = now;
+  try {
+    const Positions ends = admin_.offsets_at(consumer_.inputs(), kafka::Admin::latest);
+    for (size_t input = 0; input < ends_.size(); ++input) {
+      if (!ends_[input]) ends_[input] = End{ends.at(consumer_.inputs()[input]).offset, now};
+    }
+  } catch (const Failure&) {
+    asked_at_ = clock_();  // Timers wait meanwhile, which is what an outage calls for.
+  }
+}
+
+void InputReader::note_reached_ends(Records& records) {
+  for (size_t input = 0; input < ends_.size(); ++input) {
+    if (!ends_[input] || next_[input] < ends_[input]->offset) continue;
+    range_of(input, records).complete_until = std::exchange(ends_[input], std::nullopt)->time;
+  }
 }
 
 void InputReader::fill(Records& records) {

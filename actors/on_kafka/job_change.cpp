@@ -34,7 +34,7 @@ class SoleOwner {
       std::this_thread::sleep_for(std::chrono::milliseconds(poll_ms));
     }
     member_.emplace(
-        kafka.plan().name, kafka.member_properties(), std::vector{kafka.plan().changelog_topic},
+        kafka.plan().label(), kafka.member_properties(), std::vector{kafka.plan().changelog_topic},
         kafka::GroupMember::Listener{[this](auto given) { given_ = std::move(given); }, [] {}});
     while (!given_.token) {
       if (clock() - began > join_patience)
@@ -135,7 +135,10 @@ class Proposal {
       say("{}/{} goes on at offset {}{}", input.topic, input.partition, target.offset, before);
     }
     for (Head& head : heads_) {
-      if (change_.to) head.next.clear();
+      if (change_.to) {
+        head.next.clear();
+        head.event_times.clear();  // Or all that is read again would be late.
+      }
       head.next.insert(targets.begin(), targets.end());
     }
   }

@@ -16,7 +16,7 @@ constexpr Millis second_look = 1'500;
 class StatusReader {
  public:
   explicit StatusReader(const KafkaJob& kafka)
-      : kafka_(kafka), plan_(kafka.plan()), committed_(plan_.name, kafka.reader_properties()) {}
+      : kafka_(kafka), plan_(kafka.plan()), committed_(plan_.label(), kafka.reader_properties()) {}
 
   JobStatus read() {
     const auto inputs = kafka_.inputs();

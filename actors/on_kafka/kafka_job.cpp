@@ -28,9 +28,9 @@ KafkaJob::KafkaJob(Job& job, KafkaSettings settings, std::string address)
     : job_(job),
       settings_(std::move(settings)),
       address_(std::move(address)),
-      admin_(job.plan.name,
+      admin_(job.plan.label(),
              properties({{"isolation.level", "read_uncommitted"}}, settings_.consumer)),
-      group_(job.plan.name, member_properties()) {}
+      group_(job.plan.label(), member_properties()) {}
 
 Properties KafkaJob::properties(Properties defaults, const Properties& overrides) const {
   defaults.insert({
@@ -95,7 +95,7 @@ Properties KafkaJob::producer_properties(size_t smallest_topic_limit) const {
 
 void KafkaJob::prepare_named_topics(bool create) const {
   const kafka::ClusterMetadata cluster = admin_.metadata();
-  for (const auto& topics : {plan().input_topics(), plan().fixed_output_topics()}) {
+  for (const auto& topics : {plan().source_topics(), plan().fixed_output_topics()}) {
     for (const std::string& topic : topics) {
       if (cluster.partitions.contains(topic)) continue;
       if (!create) throw missing_topic(topic);
@@ -117,6 +117,15 @@ void KafkaJob::prepare_own_topics() {
                      {"unclean.leader.election.enable", "false"}});
   create_if_missing(plan().dead_letter_topic, 1,
                     {{"cleanup.policy", "delete"}, {"retention.ms", to_string(30 * day)}});
+  for (const auto* links : {&plan().links_in, &plan().links_out}) {
+    for (const Link& link : *links) {
+      // An event grows on its way into a link, by its origin and by what maps have made of it.
+      create_if_missing(link.topic, static_cast<int32_t>(plan().shards),
+                        {{"cleanup.policy", "delete"},
+                         {"retention.ms", to_string(7 * day)},
+                         {"max.message.bytes", to_string(8 << 20)}});
+    }
+  }
   check_own_topics(admin_.metadata());
 }
 
@@ -125,7 +134,7 @@ void KafkaJob::create_topic(const std::string& topic, int32_t partitions,
   const int replicas =
       settings_.replication_factor.value_or(std::min(3, admin_.metadata().brokers));
   admin_.create_topic(topic, partitions, replicas, config);
-  log_info(plan().name, "created topic {}", topic);
+  log_info(plan().label(), "created topic {}", topic);
   constexpr int pause_ms = 20;
   for (int waited = 0; !admin_.metadata().partitions.contains(topic); waited += pause_ms) {
     if (waited > kafka::request_timeout_ms) {

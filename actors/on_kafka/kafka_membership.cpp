@@ -18,7 +18,7 @@ class KafkaMembership final : public Membership {
  public:
   KafkaMembership(Job& job, const Plan& plan, const KafkaOptions& options)
       : options_(options),
-        state_(plan.node.state_dir / job.plan.name / "kafka", job.store_options(false)),
+        state_(plan.node.state_dir / job.plan.label() / "kafka", job.store_options(false)),
         kafka_(
             job, plan.kafka,
             plan.cluster ? plan.cluster->advertise.text() : std::string(KafkaJob::local_address)),
@@ -45,13 +45,13 @@ class KafkaMembership final : public Membership {
       if (is_alone_ && !twin_is_gone()) return false;
     } catch (const Failure& failure) {
       if (failure.remedy() >= Remedy::halt || now() - began_ > start_patience) throw;
-      write_log(LogLevel::debug, kafka_.plan().name, failure.what());
+      write_log(LogLevel::debug, kafka_.plan().label(), failure.what());
       return false;
     }
     auto topics = kafka_.plan().input_topics();
     topics.push_back(kafka_.plan().changelog_topic);
     member_.emplace(
-        kafka_.plan().name, kafka_.member_properties(), topics,
+        kafka_.plan().label(), kafka_.member_properties(), topics,
         kafka::GroupMember::Listener{[this](const auto& given) { begin_term(given); }, revoked});
     return true;
   }
@@ -61,9 +61,9 @@ class KafkaMembership final : public Membership {
     kafka_.prepare_own_topics();
     // Joining may take a session, and readers wait until the last transaction from here is settled.
     if (!is_alone_)
-      kafka::Producer(kafka_.plan().name, kafka_.producer_properties(SIZE_MAX), never_)
+      kafka::Producer(kafka_.plan().label(), kafka_.producer_properties(SIZE_MAX), never_)
           .initialise();
-    if (options_.until_end)
+    if (kafka_.job().until_end)
       goal_ = kafka_.admin().offsets_at(kafka_.inputs(), kafka::Admin::latest);
     prepared_ = true;
   }
@@ -74,7 +74,7 @@ class KafkaMembership final : public Membership {
     const Millis session = kafka_.session_timeout();
     if (!waiting_since_) {
       waiting_since_ = now();
-      log_info(kafka_.plan().name,
+      log_info(kafka_.plan().label(),
                "group {} has a member; if it has died, its session ends within {} ms",
                kafka_.plan().group_id, session);
     }
@@ -117,7 +117,7 @@ class KafkaMembership final : public Membership {
     const bool is_newcomer = !std::exchange(has_had_term_, true);
     if (const auto conflict = find_conflict()) {
       if (is_newcomer) throw Failure(*conflict);
-      log_warning(kafka_.plan().name, "waiting for a newcomer to leave: {}", conflict->what());
+      log_warning(kafka_.plan().label(), "waiting for a newcomer to leave: {}", conflict->what());
       return;
     }
     auto term = std::make_shared<KafkaTerm>(kafka_, state_, assignment);

@@ -9,7 +9,6 @@ namespace weir {
 
 struct KafkaOptions {
   bool create_topics = false;
-  bool until_end = false;
   bool drain = false;
 };
 

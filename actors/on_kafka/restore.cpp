@@ -59,7 +59,7 @@ class Restore {
       state_.keep_only(shard, head);
       store_missing_indexes(state_, shard);
     }
-    log_info(kafka_.plan().name,
+    log_info(kafka_.plan().label(),
              "restored {} shards ({} from a local store): {} records, {} bytes in {} ms",
              heads_.size(), from_.size(), records_, bytes_, now() - began_);
     return heads_;
@@ -142,7 +142,7 @@ class Restore {
     for (const auto& [id, shard] : shards_) {
       if (!shard.claim_seen) left += claim_.offsets.at(id) - shard.write.stored.changelog_offset;
     }
-    log_info(kafka_.plan().name,
+    log_info(kafka_.plan().label(),
              "restoring: {} of {} shards done, {} MiB read, at most {} records left", heads_.size(),
              shards_.size(), bytes_ >> 20, left);
     reported_ = now();

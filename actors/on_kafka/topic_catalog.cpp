@@ -44,10 +44,11 @@ Target describe_target(const std::string& topic, int32_t partitions, const Prope
 
 TopicCatalog::TopicCatalog(const KafkaJob& kafka)
     : kafka_(kafka),
-      inputs_(kafka.plan().input_topics()),
+      inputs_(kafka.plan().source_topics()),
       fixed_(kafka.plan().fixed_output_topics()) {
   fixed_.push_back(kafka.plan().changelog_topic);
   fixed_.push_back(kafka.plan().dead_letter_topic);
+  for (const Link& link : kafka.plan().links_out) fixed_.push_back(link.topic);
 }
 
 std::shared_ptr<const Target> TopicCatalog::find(const std::string& name, bool create) {

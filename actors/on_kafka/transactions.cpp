@@ -24,7 +24,7 @@ Transactions::Transactions(const KafkaJob& kafka, kafka::Token token, const Prop
       token_(std::move(token)),
       batch_limit_(std::stoul(properties.at("batch.size"))),
       timeout_(std::stoll(properties.at("transaction.timeout.ms"))),
-      producer_(kafka.plan().name, properties, cancellation),
+      producer_(kafka.plan().label(), properties, cancellation),
       changelog_(producer_.topic(kafka.plan().changelog_topic)) {
   producer_.watch(changelog_);
   producer_.initialise();
@@ -84,7 +84,8 @@ void Transactions::send(const TargetOutputs& outputs) {
       spread.bytes = 0;
     }
     spread.bytes += output.value.size();
-    producer_.send(topic, is_null(output.key) ? spread.partition : kafka::Producer::by_key, output);
+    const int32_t chosen = is_null(output.key) ? spread.partition : kafka::Producer::by_key;
+    producer_.send(topic, target.only_partition.value_or(chosen), output);
   }
 }
 

@@ -1,21 +1,12 @@
 #include "actors/steps/dead_letters.hpp"
 
-#include <openssl/evp.h>
-
+#include "actors/steps/base64.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir {
 namespace {
-
-std::string base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
-}
 
 /// Writes one dead letter, with no piece of the record longer than `limit`.
 class Letter {
@@ -24,13 +15,18 @@ class Letter {
       : limit_(limit), truncated_(event.record->oversized) {
     const Record& record = *event.record;
     const Input& input = record.range->input;
-    json_ = fmt::format(R"({{"reason":"{}",)", event.rejection->reason);
+    json_ = "{";
+    bytes("reason", event.rejection->reason);
+    json_ += ',';
     bytes("message", event.rejection->message);
-    json_ += fmt::format(R"(,"step":"{}","source":{{)", step.name);
-    if (input.file.empty()) {
-      json_ += fmt::format(R"("topic":"{}","partition":{},"offset":{}}},)", input.topic,
+    json_ += fmt::format(R"(,"step":"{}","source":)", step.name);
+    if (input.topic.empty()) {
+      json_ += "null,";  // An operator made the record.
+    } else if (input.file.empty()) {
+      json_ += fmt::format(R"({{"topic":"{}","partition":{},"offset":{}}},)", input.topic,
                            input.partition, record.offset);
     } else {
+      json_ += '{';
       bytes("file", input.file);
       json_ += fmt::format(R"(,"line":{}}},)", record.line);
     }
@@ -73,7 +69,7 @@ class Letter {
     if (is_null(content)) {
       json_ += "null";
     } else {
-      append_json_string(json_, is_text ? content : base64(content));
+      append_json_string(json_, is_text ? content : to_base64(content));
     }
   }
 

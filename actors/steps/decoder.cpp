@@ -1,7 +1,5 @@
 #include "actors/steps/decoder.hpp"
 
-#include <algorithm>
-
 namespace weir {
 namespace {
 
@@ -10,10 +8,7 @@ enum Ports : size_t { out, dropped };
 }  // namespace
 
 Decoder::Decoder(const JobPlan& plan, const Step& step)
-    : StepOperator(plan, step),
-      spec_(std::get<SourceSpec>(step.spec)),
-      index_(static_cast<uint32_t>(&step - plan.steps.data())),
-      fields_(plan) {}
+    : StepOperator(plan, step), spec_(std::get<SourceSpec>(step.spec)), fields_(plan) {}
 
 void Decoder::process(Events /*none*/, Batch& batch) {
   batch.ports[step().ports[out]].reserve(batch.records->items.size());
@@ -22,20 +17,18 @@ void Decoder::process(Events /*none*/, Batch& batch) {
   for (const Record& record : batch.records->items) {
     if (record.range != range) {
       range = record.range;
-      wanted = reads(range->input);
+      wanted = step().reads(range->input);
     }
     if (wanted) decode(record, batch);
   }
 }
 
-bool Decoder::reads(const Input& input) const {
-  if (!input.file.empty()) return input.step == step().name;
-  return std::ranges::find(spec_.topics, input.topic) != spec_.topics.end();
-}
-
 void Decoder::decode(const Record& record, Batch& batch) {
-  Event* event =
-      batch.arena.make(Event{.record = &record, .value = record.value, .author = index_});
+  Event* event = batch.arena.make(
+      Event{.record = &record,
+            .value = record.value,
+            .author = index(),
+            .order = static_cast<uint32_t>(&record - batch.records->items.data())});
   if (record.oversized) {
     dead_letter(batch, *event,
                 make_rejection(batch.arena, "too-large", "the line is longer than {} MiB",

@@ -12,11 +12,9 @@ class Decoder final : public StepOperator {
 
  private:
   void process(Events none, Batch& batch) override;
-  bool reads(const Input& input) const;
   void decode(const Record& record, Batch& batch);
 
   const SourceSpec& spec_;
-  uint32_t index_;
   FieldReader fields_;
 };
 

@@ -7,30 +7,35 @@
 namespace weir {
 namespace {
 
-enum Ports : size_t { out, duplicates };
+enum Ports : size_t { out, duplicates, late };
 
 constexpr size_t prefetch_distance = 8;
 constexpr size_t stored_bytes_per_key = 20;
 
+/// A tombstone has no fields, so it may lack a time and still make its key be forgotten.
+bool needs_rejecting(const Event& event) {
+  return event.rejection != nullptr && (event.key.empty() || !is_null(event.value));
+}
+
 }  // namespace
 
-Dedup::Dedup(const JobPlan& plan, const Step& step, StateReader state, uint64_t seed, size_t memory)
-    : StepOperator(plan, step),
+Dedup::Dedup(const JobPlan& plan, const Step& step, const ShardSetting& setting)
+    : KeyedStep(plan, step, setting),
       spec_(std::get<DedupSpec>(step.spec)),
-      seen_(std::move(state), spec_.ttl, memory),
-      seed_(seed) {}
+      seen_(setting.state_of(step.name), spec_.ttl, setting.memory),
+      seed_(setting.head.seed) {}
 
 void Dedup::cut(Cut& cut) {
   close_trials();
-  seen_.cut(cut.head.clock, cut.state);
+  // No event before the watermark is judged, so what expires by it changes no verdict.
+  seen_.cut(step().keying.event_clock ? step_clock().watermark() : cut.head.clock, cut.state);
+  step_clock().store(cut.head);
 }
 
-void Dedup::process(Events events, Batch& batch) {
-  if (batch.repeat) {
-    judge_waiting(batch);
-  } else {
-    judge_new(events, batch);
-  }
+void Dedup::handle(Events events, Batch& batch) {
+  if (batch.repeat) return judge_waiting(batch);
+  judge_new(events, batch);
+  if (step().keying.event_clock) step_clock().advance(batch.marks, batch.now);
 }
 
 void Dedup::judge_new(Events events, Batch& batch) {
@@ -44,7 +49,7 @@ void Dedup::judge_new(Events events, Batch& batch) {
     for (; prefetched < std::min(index + prefetch_distance, items_.size()); ++prefetched) {
       seen_.prefetch(items_[prefetched].key);
     }
-    if (items_[index].event->key.empty()) {
+    if (items_[index].event->key.empty() || needs_rejecting(*items_[index].event)) {
       take_keyless(items_[index].event, batch);
       continue;
     }
@@ -60,21 +65,21 @@ void Dedup::judge_new(Events events, Batch& batch) {
 }
 
 void Dedup::judge_waiting(Batch& batch) {
+  uint32_t order = 0;
   for (uint32_t index : close_trials()) {
-    while (index != none && !passes_on_trial(index, seen_.find(items_[index].key), batch)) {
-      index = items_[index].next;
+    for (; index != none; index = items_[index].next) {
+      items_[index].event->order = order++;
+      if (passes_on_trial(index, seen_.find(items_[index].key), batch)) break;
     }
     if (index != none && items_[index].next != none) batch.wants_repeat = true;
   }
 }
 
 void Dedup::take_keyless(Event* event, Batch& batch) const {
-  if (event->rejection != nullptr) {
-    dead_letter(batch, *event, *event->rejection);
-  } else if (spec_.pass_missing_key || is_null(event->value)) {
+  if (event->rejection == nullptr && (spec_.pass_missing_key || is_null(event->value))) {
     emit(batch, out, event);
   } else {
-    dead_letter(batch, *event, {"missing-key", "a part of the key is null, or all of it is empty"});
+    reject_keyless(*event, batch);
   }
 }
 
@@ -93,12 +98,22 @@ bool Dedup::passes_on_trial(uint32_t index, const std::optional<SeenKeys::Sighti
     emit(batch, out, item.event);
     return false;
   }
-  if (seen && batch.now - seen->time < spec_.ttl) {
-    if (spec_.renew && seen->time != batch.now) seen_.record(item.key, batch.now);
+  const bool event_clock = step().keying.event_clock;
+  const Millis time = event_clock ? item.event->timing->time : batch.now;
+  const bool is_late = event_clock && item.event->timing->is_late;
+  const bool is_newest = !seen || time > seen->time;
+  // A late event may be matched only with a key that clean-up could not yet have taken.
+  if (seen && std::abs(time - seen->time) < spec_.ttl &&
+      (!is_late || step_clock().watermark() - seen->time < spec_.ttl)) {
+    if (spec_.renew && is_newest && !is_late) seen_.record(item.key, time);
     emit(batch, duplicates, item.event);
     return false;
   }
-  item.entry = seen_.record(item.key, batch.now);
+  if (is_late || !is_newest) {
+    emit(batch, is_late ? late : out, item.event);
+    return false;
+  }
+  item.entry = seen_.record(item.key, time);
   item.event->survived = &item.survived;
   trials_.push_back(index);
   emit(batch, out, item.event);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "actors/steps/operator.hpp"
+#include "actors/steps/keyed_step.hpp"
 #include "state/seen_keys.hpp"
 
 namespace weir {
@@ -14,9 +14,9 @@ namespace weir {
 /// A key must not stay recorded if its event ends as a dead letter on every branch, which is known
 /// only once the batch has been through the sinks. So a first event passes on trial, and later
 /// events of its key in that batch wait behind it for the batch's next trip.
-class Dedup final : public StepOperator {
+class Dedup final : public KeyedStep {
  public:
-  Dedup(const JobPlan& plan, const Step& step, StateReader state, uint64_t seed, size_t memory);
+  Dedup(const JobPlan& plan, const Step& step, const ShardSetting& setting);
 
   void cut(Cut& cut) override;
 
@@ -32,7 +32,7 @@ class Dedup final : public StepOperator {
     bool survived = false;
   };
 
-  void process(Events events, Batch& batch) override;
+  void handle(Events events, Batch& batch) override;
   void judge_new(Events events, Batch& batch);
   void judge_waiting(Batch& batch);
   void take_keyless(Event* event, Batch& batch) const;

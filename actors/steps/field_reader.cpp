@@ -5,9 +5,32 @@
 
 namespace weir {
 
+namespace {
+
+bool same_json(Value before, Value after) {
+  if (before.is(Kind::number) && after.is(Kind::integer))
+    return before.text() == fmt::format_int(after.as_integer()).c_str();
+  return before.kind() == after.kind() &&
+         (!after.has_text() || same_text(before.text(), after.text()));
+}
+
+/// Only these steps write whole events anew.
+bool needs_typed_json(const Step& step) {
+  const auto* map = std::get_if<MapSpec>(&step.spec);
+  return map != nullptr ? map->keep : std::holds_alternative<OperatorSpec>(step.spec);
+}
+
+}  // namespace
+
+FieldReader::FieldReader(const JobPlan& plan)
+    : plan_(plan),
+      json_(plan.fields),
+      tracks_types_(std::ranges::any_of(plan.steps, needs_typed_json)) {}
+
 bool holds_json(const JobPlan& plan, const Event& event) {
+  if (is_null(event.value) || event.author == no_author) return false;
   const auto* source = std::get_if<SourceSpec>(&plan.steps[event.author].spec);
-  return !is_null(event.value) && (source == nullptr || source->format == Format::json);
+  return source == nullptr || source->format == Format::json;
 }
 
 std::optional<Rejection> FieldReader::read(Event& event, Arena& arena) {
@@ -24,7 +47,9 @@ std::optional<Rejection> FieldReader::read(Event& event, Arena& arena) {
   }
   if (const auto* source = std::get_if<SourceSpec>(&plan_.steps[event.author].spec)) {
     for (const DeclaredField& field : source->fields) {
+      const Value before = slots[field.slot];
       if (auto refusal = apply_declaration(field, slots[field.slot], arena)) return refusal;
+      if (tracks_types_ && !same_json(before, slots[field.slot])) event.retyped = true;
     }
   }
   return std::nullopt;

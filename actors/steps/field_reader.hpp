@@ -11,7 +11,7 @@ namespace weir {
 /// Fills an event's field slots from its payload, as the step that wrote the payload means it.
 class FieldReader {
  public:
-  explicit FieldReader(const JobPlan& plan) : plan_(plan), json_(plan.fields) {}
+  explicit FieldReader(const JobPlan& plan);
 
   /// Sets `event.fields`, or says why the payload is refused.
   std::optional<Rejection> read(Event& event, Arena& arena);
@@ -19,6 +19,7 @@ class FieldReader {
  private:
   const JobPlan& plan_;
   JsonReader json_;
+  bool tracks_types_;
 };
 
 /// Whether the event's payload is a JSON object, rather than raw bytes or a tombstone.

@@ -181,6 +181,13 @@ std::optional<Millis> parse_iso_time(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<Millis> to_epoch_millis(Value value) {
+  if (value.is(Kind::integer)) return value.as_integer();
+  if (value.is(Kind::real)) return exact_integer(Value::real(std::trunc(value.as_real())));
+  const Typed time = to_time(value, DeclaredField{}.nanos_per_unit);
+  return time ? std::optional(time->as_integer()) : std::nullopt;
+}
+
 std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
   if (!value.is_null()) {
     if (const Typed typed = convert(field, value, arena)) {

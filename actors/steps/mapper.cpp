@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/steps/event_json.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir {
@@ -18,7 +19,6 @@ void append_label(std::string& json, std::string_view name) {
 Mapper::Mapper(const JobPlan& plan, const Step& step)
     : StepOperator(plan, step),
       spec_(std::get<MapSpec>(step.spec)),
-      index_(static_cast<uint32_t>(&step - plan.steps.data())),
       fields_(plan),
       written_(spec_.fields.size()) {
   for (const NamedExpression& field : spec_.fields)
@@ -64,15 +64,14 @@ Mapper::Refusal Mapper::rewrite(const Event& in, Event& out, Arena& arena) {
   json_.front() = '{';  // In place of the first label's comma.
   json_ += '}';
   out.value = arena.copy(json_);
-  out.author = index_;
-  return spec_.fields_read_later ? fields_.read(out, arena) : std::nullopt;
+  out.author = index();
+  out.retyped = false;
+  return step().fields_read_later ? fields_.read(out, arena) : std::nullopt;
 }
 
 Mapper::Refusal Mapper::write_kept_fields(const Event& in, Arena& arena) {
   written_.assign(written_.size(), false);
-  if (!holds_json(plan(), in)) return std::nullopt;
-  const bool slots_are_typed = std::holds_alternative<SourceSpec>(plan().steps[in.author].spec);
-  for (auto [name, value] : json_members(Value::object(without_bom(in.value)), arena)) {
+  for (const auto& [name, value] : typed_members(plan(), in, arena)) {
     const auto replaced = std::ranges::find(spec_.fields, name, &NamedExpression::name);
     if (replaced != spec_.fields.end()) {
       const auto field = static_cast<size_t>(replaced - spec_.fields.begin());
@@ -80,8 +79,6 @@ Mapper::Refusal Mapper::write_kept_fields(const Event& in, Arena& arena) {
       if (auto refusal = write_field(field, in, arena)) return refusal;
       continue;
     }
-    const auto* known = slots_are_typed ? plan().fields.root().member(name) : nullptr;
-    if (known != nullptr && known->slot) value = in.fields[*known->slot];
     append_label(json_, name);
     // What was read from JSON can always be written.
     static_cast<void>(append_json(json_, value));

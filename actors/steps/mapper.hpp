@@ -24,7 +24,6 @@ class Mapper final : public StepOperator {
   Refusal write_field(size_t field, const Event& in, Arena& arena);
 
   const MapSpec& spec_;
-  uint32_t index_;
   FieldReader fields_;
   std::vector<std::string> labels_;  ///< `,"name":` for each field.
   std::vector<bool> written_;        ///< Fields that took the place of a kept one.

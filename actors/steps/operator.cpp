@@ -4,6 +4,11 @@
 
 namespace weir {
 
+void merge_by_order(std::vector<Event*>& events, ptrdiff_t middle) {
+  std::ranges::inplace_merge(events, events.begin() + middle, {},
+                             [](const Event* event) -> uint32_t { return event->order; });
+}
+
 Events gather(const Batch& batch, std::span<const PortId> ports, std::vector<Event*>& merged) {
   const auto has_events = [&](PortId port) { return !batch.ports[port].empty(); };
   if (std::ranges::count_if(ports, has_events) == 1) {
@@ -12,9 +17,8 @@ Events gather(const Batch& batch, std::span<const PortId> ports, std::vector<Eve
   merged.clear();
   for (const PortId port : ports) {
     const auto& events = batch.ports[port];
-    const auto added = merged.insert(merged.end(), events.begin(), events.end());
-    // A batch's records lie in one array, so their addresses give their order.
-    std::ranges::inplace_merge(merged, added, {}, &Event::record);
+    merged.insert(merged.end(), events.begin(), events.end());
+    merge_by_order(merged, std::ssize(merged) - std::ssize(events));
   }
   return merged;
 }
@@ -43,10 +47,10 @@ void StepOperator::process(Batch& batch) {
   }
 }
 
-void StepOperator::dead_letter(Batch& batch, const Event& event, const Rejection& why) const {
+void add_dead_letter(Batch& batch, const Step& step, const Event& event, const Rejection& why) {
   Event* letter = batch.arena.make(event);
   letter->rejection = batch.arena.make(why);
-  batch.ports[step_.dead_letter].push_back(letter);
+  batch.ports[step.dead_letter].push_back(letter);
 }
 
 }  // namespace weir

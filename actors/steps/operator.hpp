@@ -27,7 +27,10 @@ inline std::span<const PortId> ports_read_by(const Step& step) {
   return step.inlet ? std::span(&*step.inlet, 1) : std::span(step.inputs);
 }
 
-/// The events on `ports`, in the order of their records. A union is built in `merged`.
+/// Merges the events from `middle` on into those before.
+void merge_by_order(std::vector<Event*>& events, ptrdiff_t middle);
+
+/// The events on `ports`, in order. A union is built in `merged`.
 Events gather(const Batch& batch, std::span<const PortId> ports, std::vector<Event*>& merged);
 
 template <class... Args>
@@ -39,6 +42,8 @@ Rejection make_rejection(Arena& arena, std::string_view reason, fmt::format_stri
 /// For an expression that gave an error, or something other than the `wanted` type.
 Rejection expression_failed(const Expression& expression, Value result, std::string_view wanted,
                             Arena& arena);
+
+void add_dead_letter(Batch& batch, const Step& step, const Event& event, const Rejection& why);
 
 /// The operator of one step of the config.
 class StepOperator : public Operator {
@@ -52,12 +57,15 @@ class StepOperator : public Operator {
 
   const JobPlan& plan() const { return plan_; }
   const Step& step() const { return step_; }
+  uint32_t index() const { return static_cast<uint32_t>(&step_ - plan_.steps.data()); }
 
   /// `port` counts in the order that the step's spec lists its ports.
   void emit(Batch& batch, size_t port, Event* event) const {
     batch.ports[step_.ports[port]].push_back(event);
   }
-  void dead_letter(Batch& batch, const Event& event, const Rejection& why) const;
+  void dead_letter(Batch& batch, const Event& event, const Rejection& why) const {
+    add_dead_letter(batch, step_, event, why);
+  }
 
  private:
   const JobPlan& plan_;

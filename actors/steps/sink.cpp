@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "actors/steps/field_reader.hpp"
+#include "actors/steps/field_types.hpp"
 #include "config/topic_name.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_writer.hpp"
-#include "messages/number.hpp"
 
 namespace weir {
 namespace {
@@ -85,7 +85,7 @@ Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
   if (!is_legal_topic_name(topic)) return refuse("topic-illegal", "is not a legal name");
   if (topics_.is_input(topic)) return refuse("topic-is-input", "is an input of this job");
   if (is_internal_topic(topic) || topic == plan().dead_letter_topic ||
-      topic.ends_with(changelog_suffix)) {
+      topic.ends_with(changelog_suffix) || topic.ends_with(link_suffix)) {
     return refuse("topic-reserved", "belongs to Kafka or to weir");
   }
   if (!allows(spec_, topic)) return refuse("topic-not-allowed", "matches nothing in allow");
@@ -127,7 +127,7 @@ Sink::Refusal Sink::apply_options(const Event& event, Output& output, Batch& bat
   if (spec_.stamp_now) output.timestamp = batch.now;
   if (spec_.timestamp) {
     const Value time = spec_.timestamp->evaluate(event, arena);
-    const auto millis = time.is_numeric() ? exact_integer(time) : std::nullopt;
+    const auto millis = to_epoch_millis(time);
     if (!millis) return expression_failed(*spec_.timestamp, time, "epoch milliseconds", arena);
     output.timestamp = *millis;
   }

@@ -6,15 +6,37 @@
 
 namespace weir {
 
+Slicer::Slicer(const JobPlan& plan) : plan_(plan) {
+  for (const Step& step : plan.steps) {
+    if (step.holds_state() && plan.links_in.empty()) keyers_.try_emplace(&step, step);
+  }
+}
+
 void Slicer::process(Batch& batch) {
   batch.slices.resize(plan_.shards);
   for (Slice& slice : batch.slices) {
     slice.batch = std::make_shared<Batch>(plan_.ports.size());
     slice.batch->records = batch.records;
   }
-  for (PortId port = 0; port < plan_.ports.size(); ++port) send_home(port, batch);
+  for (PortId port = 0; port < plan_.ports.size(); ++port) {
+    // Only a link's reader fills an inlet itself.
+    plan_.ports[port].fate == Fate::inlet ? send_by_key(port, batch.ports[port], batch)
+                                          : send_home(port, batch);
+  }
+  for (auto& [step, keyer] : keyers_) send_by_key(*step->inlet, keyer.key_events(batch), batch);
+  if (plan_.links_in.empty()) mark_times(batch);
+  for (Slice& slice : batch.slices) slice.batch->marks = batch.marks;
+}
+
+void Slicer::mark_times(Batch& batch) const {
   for (const Step& step : plan_.steps) {
-    if (step.inlet) send_by_key(step, batch);
+    if (!step.is_timed()) continue;
+    const auto keyer = keyers_.find(&step);
+    for (const Range& range : batch.records->ranges) {
+      batch.marks.push_back({&range, *step.inlet,
+                             keyer == keyers_.end() ? never : keyer->second.latest(&range),
+                             range.complete_until});
+    }
   }
 }
 
@@ -36,34 +58,14 @@ void Slicer::send_home(PortId port, Batch& batch) const {
   }
 }
 
-void Slicer::send_by_key(const Step& step, Batch& batch) {
-  const auto& parts = std::get<DedupSpec>(step.spec).key;
-  const Events events = gather(batch, step.inputs, merged_);
-  for (const Event* event : events) {
-    Event* keyed = batch.arena.make(*event);
-    attach_key(parts, *keyed, batch.arena);
-    const ShardId shard = keyed->key.empty() ? home_shard(event->record->range->input, plan_.shards)
-                                             : shard_of_key(keyed->key, plan_.shards);
-    auto& inlet = batch.slices[shard].batch->ports[*step.inlet];
-    if (inlet.empty()) inlet.reserve(events.size() / plan_.shards * 3 / 2);
-    inlet.push_back(keyed);
+void Slicer::send_by_key(PortId inlet, Events events, Batch& batch) const {
+  for (Event* event : events) {
+    const ShardId shard = event->key.empty() ? home_shard(event->record->range->input, plan_.shards)
+                                             : shard_of_key(event->key, plan_.shards);
+    auto& port = batch.slices[shard].batch->ports[inlet];
+    if (port.empty()) port.reserve(events.size() / plan_.shards * 3 / 2);
+    port.push_back(event);
   }
-}
-
-void Slicer::attach_key(const std::vector<Expression>& parts, Event& event, Arena& arena) {
-  key_.clear();
-  bool blank = true;
-  for (const Expression& part : parts) {
-    const Value value = part.evaluate(event, arena);
-    if (value.is(Kind::error)) {
-      event.rejection = arena.make(expression_failed(part, value, {}, arena));
-      return;
-    }
-    if (value.is_null()) return;
-    blank = blank && value.is(Kind::string) && value.text().empty();
-    append_key_part(key_, value, arena);
-  }
-  if (!blank) event.key = arena.copy(key_);
 }
 
 }  // namespace weir

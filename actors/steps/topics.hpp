@@ -26,6 +26,13 @@ class Topics {
     throw missing_topic(name);
   }
 
+  /// Where a shard writes to a later stage.
+  virtual std::shared_ptr<const Target> link(const std::string& topic, ShardId shard) {
+    auto target = std::make_shared<Target>(*require(topic));
+    target->only_partition = static_cast<int32_t>(shard);
+    return target;
+  }
+
   /// Whether writing to the topic would feed the job its own output.
   virtual bool is_input(const std::string& name) const = 0;
 };

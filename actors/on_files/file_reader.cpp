@@ -1,0 +1,68 @@
+#include "actors/on_files/file_reader.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <list>
+
+#include "actors/on_files/line_reader.hpp"
+
+namespace weir {
+namespace {
+
+class FileReader final : public Reader {
+ public:
+  FileReader(std::string job, const std::vector<Input>& inputs, std::vector<Head> heads,
+             std::atomic<bool>& reached_end)
+      : job_(std::move(job)),
+        unannounced_(inputs),
+        heads_(std::move(heads)),
+        reached_end_(reached_end) {
+    for (const Input& input : inputs) {
+      auto source = std::ranges::find_if(
+          turns_, [&](const Source& known) { return known.files.front().step == input.step; });
+      (source == turns_.end() ? turns_.emplace_back() : *source).files.push_back(input);
+    }
+  }
+
+  std::shared_ptr<Records> read() override {
+    auto records = std::make_shared<Records>();
+    // Time must not run ahead of a file that has not had its turn.
+    for (Input& input : std::exchange(unannounced_, {}))
+      records->ranges.push_back({std::move(input)});
+    if (records->ranges.empty() && !turns_.empty()) take_turn(*records);
+    reached_end_ = records->end_of_input = turns_.empty();
+    return records;
+  }
+
+ private:
+  struct Source {
+    std::deque<Input> files;
+    std::unique_ptr<LineReader> lines;
+  };
+
+  void take_turn(Records& records) {
+    Source& source = turns_.front();
+    if (!source.lines)
+      source.lines = std::make_unique<LineReader>(job_, source.files.front(), heads_);
+    if (!source.lines->read(records)) {
+      source.lines.reset();
+      source.files.pop_front();
+    }
+    source.files.empty() ? turns_.pop_front() : turns_.splice(turns_.end(), turns_, turns_.begin());
+  }
+
+  std::string job_;
+  std::vector<Input> unannounced_;
+  std::vector<Head> heads_;
+  std::atomic<bool>& reached_end_;
+  std::list<Source> turns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> read_files(std::string job, const std::vector<Input>& inputs,
+                                   std::vector<Head> heads, std::atomic<bool>& reached_end) {
+  return std::make_unique<FileReader>(std::move(job), inputs, std::move(heads), reached_end);
+}
+
+}  // namespace weir

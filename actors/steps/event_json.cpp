@@ -1,0 +1,58 @@
+#include "actors/steps/event_json.hpp"
+
+#include "actors/steps/field_reader.hpp"
+#include "messages/json_writer.hpp"
+
+namespace weir {
+namespace {
+
+void append_members(std::string& out, const std::vector<JsonMember>& members, bool is_object) {
+  out += is_object ? '{' : '[';
+  for (const JsonMember& member : members) {
+    if (&member != members.data()) out += ',';
+    if (is_object) {
+      append_json_string(out, member.name);
+      out += ':';
+    }
+    static_cast<void>(append_json(out, member.value));  // What was read as JSON can be written.
+  }
+  out += is_object ? '}' : ']';
+}
+
+/// Slots hold the typed values, so each member that has one takes its value from there.
+std::vector<JsonMember> retype(Value container, const FieldTable::Node& node, const Value* slots,
+                               Arena& arena) {
+  auto members = json_members(container, arena);
+  for (size_t index = 0; index < members.size(); ++index) {
+    auto& [name, value] = members[index];
+    const auto* child = container.is(Kind::object) ? node.member(name) : node.element(index);
+    if (child == nullptr) continue;
+    if (!value.is(Kind::object) && !value.is(Kind::array)) {
+      if (child->slot) value = slots[*child->slot];
+    } else if (!child->children.empty()) {
+      std::string json;
+      append_members(json, retype(value, *child, slots, arena), value.is(Kind::object));
+      value = value.with_text(arena.copy(json));
+    }
+  }
+  return members;
+}
+
+}  // namespace
+
+std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, Arena& arena) {
+  if (!holds_json(plan, event)) return {};
+  const Value object = Value::object(without_bom(event.value));
+  return event.retyped ? retype(object, plan.fields.root(), event.fields, arena)
+                       : json_members(object, arena);
+}
+
+bool append_event_json(std::string& out, const JobPlan& plan, const Event& event, Arena& arena) {
+  if (is_null(event.value)) return append_json(out, Value::null());
+  if (!holds_json(plan, event)) return append_json(out, Value::string(event.value));
+  if (!event.retyped) return append_json(out, Value::object(without_bom(event.value)));
+  append_members(out, typed_members(plan, event, arena), true);
+  return true;
+}
+
+}  // namespace weir

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/plan.hpp"
+#include "messages/json_reader.hpp"
+
+// An event's payload as JSON in which declared fields have their declared types.
+
+namespace weir {
+
+/// The top-level members. None for raw bytes.
+std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, Arena& arena);
+
+/// An object; for raw bytes a string, and for a tombstone null. False if raw bytes are not UTF-8.
+[[nodiscard]] bool append_event_json(std::string& out, const JobPlan& plan, const Event& event,
+                                     Arena& arena);
+
+}  // namespace weir

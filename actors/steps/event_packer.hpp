@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "actors/steps/field_reader.hpp"
+
+namespace weir {
+
+/// Turns an event into bytes that outlive its batch, and back. They name steps and meta rather
+/// than number them, since the plan may have changed by the time they are read.
+class EventPacker {
+ public:
+  explicit EventPacker(const JobPlan& plan) : plan_(plan), fields_(plan) {}
+
+  void pack(const Event& event, std::string& out) const;
+
+  /// The event borrows from `packed`. Throws FormatError.
+  Event unpack(std::string_view packed, Arena& arena);
+
+ private:
+  const Range* range_of(std::string_view packed_input);
+
+  const JobPlan& plan_;
+  FieldReader fields_;
+  std::map<std::string, Range, std::less<>> ranges_;
+};
+
+}  // namespace weir

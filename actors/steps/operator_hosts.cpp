@@ -1,0 +1,195 @@
+#include "actors/steps/operator_hosts.hpp"
+
+#include "actors/steps/keyed_step.hpp"
+#include "actors/steps/step_output.hpp"
+#include "messages/key.hpp"
+
+namespace weir {
+namespace {
+
+/// Timers fire in trips of this size, between which the shard can cut.
+constexpr size_t timers_per_trip = 2048;
+constexpr size_t timer_bytes_per_trip = 1 << 20;
+
+class StatelessHost final : public StepOutput<StepOperator, api::Output> {
+ public:
+  StatelessHost(const JobPlan& plan, const Step& step, const api::MakeStateless& make)
+      : StepOutput(plan, step), operator_(make()) {}
+
+ private:
+  void process(Events events, Batch& batch) override {
+    batch_ = &batch;
+    for (const Event* event : events) {
+      order_ = event->order;
+      if (const auto why = guarded([&] { operator_->on_event(*event, *this); })) {
+        StepOperator::dead_letter(batch, *event, *why);
+      }
+    }
+  }
+
+  std::unique_ptr<api::StatelessOperator> operator_;
+};
+
+/// A one-input operator as the two-input kind, so that one host serves both.
+class OneSided final : public api::TwoInputOperator {
+ public:
+  explicit OneSided(std::unique_ptr<api::KeyedOperator> inner) : inner_(std::move(inner)) {}
+
+  void on_event(api::Side /*left*/, const Event& event, api::Context& context) override {
+    inner_->on_event(event, context);
+  }
+  void on_timer(TimeDomain domain, api::Context& context) override {
+    inner_->on_timer(domain, context);
+  }
+
+ private:
+  std::unique_ptr<api::KeyedOperator> inner_;
+};
+
+class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
+ public:
+  KeyedHost(const JobPlan& plan, const Step& step, const ShardSetting& setting,
+            const api::MakeTwoInput& make)
+      : StepOutput(plan, step, setting),
+        spec_(std::get<OperatorSpec>(step.spec)),
+        store_(
+            open_keyed_store(spec_.state_in_memory ? StateBackend::memory : StateBackend::leveldb,
+                             setting.state_of(step.name), setting.memory)),
+        operator_(make(*store_)) {}
+
+  void cut(Cut& cut) override {
+    store_->set_now(cut.head.clock);
+    store_->cut(cut.state);
+    step_clock().store(cut.head);
+  }
+
+  std::string_view key_json() override {
+    const auto json = weir::key_json(store_->key());
+    if (!json) throw Refused{{"unwritable", "the key is not UTF-8 text"}};
+    return arena().copy(*json);
+  }
+
+  TimeDomain clock() const override {
+    return step().keying.event_clock ? TimeDomain::event : TimeDomain::processing;
+  }
+  Millis now() const override { return batch_->now; }
+  Millis time() const override { return time_; }
+  Millis watermark() const override { return step_clock().watermark(); }
+  bool is_ending() const override { return step_clock().complete_until() == forever; }
+
+  void set_timer(TimeDomain domain, Millis time) override { store_->set_timer(domain, time); }
+  void cancel_timer(TimeDomain domain, Millis time) override { store_->cancel_timer(domain, time); }
+
+  void emit_new(api::Port port, std::string_view json, Millis timestamp) override {
+    emit_as_author(port, own_event(json, timestamp));
+  }
+
+  std::string_view pack(const Event& event) override {
+    packed_.clear();
+    packer().pack(event, packed_);
+    return arena().copy(packed_);
+  }
+  const Event& unpack(std::string_view packed) override {
+    return *arena().make(packer().unpack(arena().copy(packed), arena()));
+  }
+
+  void count(size_t counter, int64_t change) override {
+    batch_->counters.resize(plan().counters.size());
+    batch_->counters.at(spec_.first_counter + counter) += change;
+  }
+
+ private:
+  void handle(Events events, Batch& batch) override {
+    if (batch.repeat) return;
+    batch_ = &batch;
+    store_->set_now(batch.now);
+    const size_t before = store_->uncut_bytes();
+    for (Event* event : events) take(*event);
+    step_clock().advance(batch.marks, batch.now);
+    const size_t fired = fire_timers();
+    // Any timer changes the state, even if that now takes less memory.
+    batch.output_bytes += std::max(store_->uncut_bytes(), before) - before + fired;
+  }
+
+  void take(Event& event) {
+    order_ = event.order;
+    if (event.rejection != nullptr || event.key.empty()) return reject_keyless(event, *batch_);
+    if (event.timing->is_late) return StepOperator::emit(*batch_, step().ports.size() - 1, &event);
+    store_->select(event.key);
+    time_ = event.timing->time == never ? batch_->now : event.timing->time;
+    const auto side = static_cast<api::Side>(event.timing->side);
+    if (const auto why = guarded([&] { operator_->on_event(side, event, *this); })) {
+      StepOperator::dead_letter(*batch_, event, *why);
+    }
+  }
+
+  size_t fire_timers() {
+    const bool ending = is_ending();
+    const std::pair<TimeDomain, Millis> limits[] = {
+        {TimeDomain::event, ending ? forever : watermark()},
+        {TimeDomain::processing,
+         ending ? forever : std::min(step_clock().complete_until(), batch_->now)}};
+    emitted_bytes_ = 0;
+    size_t fired = 0;
+    // A timer of one domain may set one of the other, so go round until neither has any due.
+    for (size_t turn = 0, empty_turns = 0; empty_turns < std::size(limits);) {
+      if (fired >= timers_per_trip || emitted_bytes_ >= timer_bytes_per_trip) {
+        batch_->timers_are_due = true;
+        break;
+      }
+      const auto [domain, limit] = limits[turn % std::size(limits)];
+      if (const auto time = store_->pop_timer(domain, limit)) {
+        fire(domain, *time);
+        ++fired;
+        empty_turns = 0;
+      } else {
+        ++turn;
+        ++empty_turns;
+      }
+    }
+    return fired;
+  }
+
+  void fire(TimeDomain domain, Millis time) {
+    ++order_;
+    time_ = time;
+    if (const auto why = guarded([&] { operator_->on_timer(domain, *this); })) {
+      StepOperator::dead_letter(*batch_, own_event({}, time), *why);
+    }
+  }
+
+  /// An event that stems from no input record.
+  Event own_event(std::string_view value, Millis timestamp) {
+    static const Range nowhere;
+    const Record* record = arena().make(Record{.range = &nowhere,
+                                               .timestamp = timestamp,
+                                               .key = arena().copy(key_bytes(store_->key())),
+                                               .value = arena().copy(value)});
+    return {.record = record, .value = record->value};
+  }
+
+  const OperatorSpec& spec_;
+  std::unique_ptr<KeyedStore> store_;
+  std::unique_ptr<api::TwoInputOperator> operator_;
+  Millis time_ = 0;
+  std::string packed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> host_operator(const JobPlan& plan, const Step& step,
+                                        const ShardSetting& setting) {
+  const std::any& make = std::get<OperatorSpec>(step.spec).make;
+  if (const auto* stateless = std::any_cast<api::MakeStateless>(&make)) {
+    return std::make_unique<StatelessHost>(plan, step, *stateless);
+  }
+  if (const auto* keyed = std::any_cast<api::MakeKeyed>(&make)) {
+    return std::make_unique<KeyedHost>(plan, step, setting, [keyed](KeyedStore& store) {
+      return std::make_unique<OneSided>((*keyed)(store));
+    });
+  }
+  return std::make_unique<KeyedHost>(plan, step, setting,
+                                     std::any_cast<const api::MakeTwoInput&>(make));
+}
+
+}  // namespace weir

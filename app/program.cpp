@@ -1,0 +1,132 @@
+#include "app/program.hpp"
+
+#include <csignal>
+
+#include <CLI/CLI.hpp>
+
+#include "actors/log.hpp"
+#include "app/change_command.hpp"
+#include "app/check_command.hpp"
+#include "app/exit_code.hpp"
+#include "app/run_command.hpp"
+#include "app/status_command.hpp"
+#include "config/load.hpp"
+
+// The whole command line is declared here, since CLI11 is slow to compile.
+
+namespace weir {
+namespace {
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                      ConfigArguments& config) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  command.add_option("CONFIG", config.file, "A YAML or INI file")->required();
+  command.add_option("--set", config.overrides, "Override a key of the config")
+      ->type_name("a.b.c=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("--job", config.jobs, "Take this job only; repeat for more")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  return command;
+}
+
+void add_run(CLI::App& app, RunArguments& arguments) {
+  CLI::App& run = add_command(app, "run", "Run a node with every enabled job", arguments.config);
+  run.add_option("--state-dir", arguments.state_dir, "Where state lives (default ./weir-state)")
+      ->type_name("DIR");
+  auto* until_end = run.add_flag("--until-end", arguments.until_end,
+                                 "Stop once the input, as it stands now, is committed");
+  auto* drain = run.add_flag("--drain", arguments.kafka.drain,
+                             "Bring all shards to one position, for an upgrade, and stop");
+  run.add_flag("--create-topics", arguments.kafka.create_topics,
+               "Create missing source and fixed sink topics");
+  auto* input = run.add_option("--input", arguments.inputs,
+                               "Use no broker: feed a source from a file (- is standard input, "
+                               "gzip works); repeat for more")
+                    ->type_name("STEP=FILE")
+                    ->allow_extra_args(false);
+  auto* output = run.add_option("--output-dir", arguments.output_dir,
+                                "With --input: topic t is appended to DIR/t.jsonl")
+                     ->type_name("DIR");
+  drain->excludes(until_end, input);
+  input->needs(output);
+  output->needs(input);
+  run.add_option("--summary", arguments.summary,
+                 "Write the ledger as JSON at exit (- is standard output)")
+      ->type_name("FILE");
+  run.callback([&] { run_command(arguments); });
+}
+
+CLI::App& add_change(CLI::App& app, const std::string& name, const std::string& purpose,
+                     ChangeArguments& arguments) {
+  CLI::App& command = add_command(app, name, purpose, arguments.config);
+  command
+      .add_option("--drop-state", arguments.change.drop_state,
+                  "Discard a keyed step's state; repeat for more")
+      ->type_name("STEP")
+      ->allow_extra_args(false);
+  command.add_flag("--force", arguments.change.force,
+                   "Change the plan though shards stand at different positions");
+  command.add_flag("--yes,-y", arguments.yes, "Do not ask before changing anything");
+  return *command.callback([&] { change_command(arguments); });
+}
+
+int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
+  CLI::App app("Deduplicates and routes Kafka streams, exactly once.", "weir");
+  app.set_version_flag("--version", "weir " WEIR_VERSION);
+  app.require_subcommand(1);
+  app.fallthrough();
+
+  LogLevel log_level = LogLevel::info;
+  const std::map<std::string, LogLevel> levels{{"debug", LogLevel::debug},
+                                               {"info", LogLevel::info},
+                                               {"warning", LogLevel::warning},
+                                               {"error", LogLevel::error}};
+  app.add_option("--log-level", log_level, "debug, info (default), warning or error")
+      ->transform(CLI::CheckedTransformer(levels, CLI::ignore_case).description(""))
+      ->type_name("LEVEL");
+  app.parse_complete_callback([&] { start_logging(log_level); });
+
+  const ConfigArguments config{.step_types = step_types};
+  RunArguments run{config};
+  add_run(app, run);
+  ConfigArguments check = config;
+  add_command(app, "check", "Report every mistake in a config", check).callback([&] {
+    check_command(check);
+  });
+
+  StatusArguments status{config};
+  add_command(app, "status", "Show each job's nodes, shards and lag", status.config)
+      .callback([&] { status_command(status); })
+      ->add_flag("--json", status.json, "Write JSON");
+  ChangeArguments upgrade{config};
+  add_change(app, "upgrade", "Give a stopped job this config's inputs, route and keys", upgrade);
+  ChangeArguments reset{config, {.is_reset = true}};
+  add_change(app, "reset", "Move a stopped job's positions, or confirm them", reset)
+      .add_option("--to", reset.to, "earliest, latest or an ISO 8601 time (default: stay)")
+      ->type_name("WHERE");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_bad_usage;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace weir
+
+int weir::run_program(int argc, char** argv, const std::vector<StepType>& step_types) {
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    return dispatch(argc, argv, step_types);
+  } catch (const ConfigError& mistakes) {
+    std::fprintf(stderr, "%s\n", mistakes.what());
+    return exit_bad_usage;
+  } catch (const Failure& failure) {
+    return report_failure(failure);
+  } catch (const std::exception& error) {
+    return report_failure({Remedy::halt, "{}", error.what()});
+  }
+}
