@@ -20,7 +20,7 @@
 
 namespace weir {
 
-enum class Format { json, raw };
+enum class Format { json, raw, csv };
 enum class Tombstones { dead_letter, drop, forward };
 enum class FieldType { string, integer, real, boolean, uuid, enumeration, time };
 
@@ -42,6 +42,8 @@ struct NamedExpression {
 struct SourceSpec {
   std::vector<std::string> topics;
   Format format = Format::json;
+  std::vector<std::string> columns;  ///< Of CSV.
+  char separator = ',';
   Tombstones tombstones = Tombstones::dead_letter;
   std::vector<DeclaredField> fields;
   /// How far an event's time may trail the latest before it in its partition.
