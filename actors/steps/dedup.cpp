@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "messages/bytes.hpp"
 #include "messages/key.hpp"
 
 namespace weir {
@@ -53,13 +54,15 @@ void Dedup::judge_new(Events events, Batch& batch) {
       take_keyless(items_[index].event, batch);
       continue;
     }
-    const auto seen = seen_.find(items_[index].key);
-    if (Item* first = seen ? on_trial(seen->entry) : nullptr) {
+    const Found found = find(items_[index], batch);
+    Item* first = found.newest ? on_trial(found.newest->entry) : nullptr;
+    if (first == nullptr && found.match) first = on_trial(found.match->entry);
+    if (first != nullptr) {
       (first->last == none ? first->next : items_[first->last].next) = index;
       first->last = index;
       batch.wants_repeat = true;
     } else {
-      passes_on_trial(index, seen, batch);
+      passes_on_trial(index, found, batch);
     }
   }
 }
@@ -69,7 +72,7 @@ void Dedup::judge_waiting(Batch& batch) {
   for (uint32_t index : close_trials()) {
     for (; index != none; index = items_[index].next) {
       items_[index].event->order = order++;
-      if (passes_on_trial(index, seen_.find(items_[index].key), batch)) break;
+      if (passes_on_trial(index, find(items_[index], batch), batch)) break;
     }
     if (index != none && items_[index].next != none) batch.wants_repeat = true;
   }
@@ -90,30 +93,66 @@ Dedup::Item* Dedup::on_trial(uint64_t entry) {
   return found != trials_.end() && entry_of(*found) == entry ? &items_[*found] : nullptr;
 }
 
-bool Dedup::passes_on_trial(uint32_t index, const std::optional<SeenKeys::Sighting>& seen,
-                            Batch& batch) {
+Millis Dedup::time_of(const Item& item, const Batch& batch) const {
+  return step().keying.event_clock ? item.event->timing->time : batch.now;
+}
+
+Fingerprint Dedup::period_key(const Item& item, Millis time) const {
+  const Millis period = time / spec_.ttl - (time % spec_.ttl < 0 ? 1 : 0);
+  std::string key(item.event->key);
+  ByteWriter(key).put('p', period);
+  return fingerprint(key, seed_);
+}
+
+Dedup::Found Dedup::find(const Item& item, const Batch& batch) {
+  Found found{seen_.find(item.key)};
+  if (!found.newest || is_null(item.event->value)) return found;
+  const Millis time = time_of(item, batch);
+  const auto matches = [&](const auto& seen) {
+    return seen && std::abs(time - seen->time) < spec_.ttl;
+  };
+  if (matches(found.newest)) {
+    found.match = found.newest;
+  } else if (time < found.newest->time) {
+    for (const Millis nearby : {time, time - spec_.ttl, time + spec_.ttl}) {
+      if (const auto seen = seen_.find(period_key(item, nearby)); matches(seen)) found.match = seen;
+    }
+  }
+  return found;
+}
+
+uint64_t Dedup::record_newest(const Item& item, Millis time, const Found& found) {
+  if (step().keying.event_clock && found.newest &&
+      step_clock().watermark() - found.newest->time < spec_.ttl) {
+    const Fingerprint older = period_key(item, found.newest->time);
+    if (older != period_key(item, time)) seen_.record(older, found.newest->time);
+  }
+  return seen_.record(item.key, time);
+}
+
+bool Dedup::passes_on_trial(uint32_t index, const Found& found, Batch& batch) {
   Item& item = items_[index];
   if (is_null(item.event->value)) {
-    if (seen) seen_.forget(item.key);
+    if (found.newest) seen_.forget(item.key);
     emit(batch, out, item.event);
     return false;
   }
-  const bool event_clock = step().keying.event_clock;
-  const Millis time = event_clock ? item.event->timing->time : batch.now;
-  const bool is_late = event_clock && item.event->timing->is_late;
-  const bool is_newest = !seen || time > seen->time;
-  // A late event may be matched only with a key that clean-up could not yet have taken.
-  if (seen && std::abs(time - seen->time) < spec_.ttl &&
-      (!is_late || step_clock().watermark() - seen->time < spec_.ttl)) {
-    if (spec_.renew && is_newest && !is_late) seen_.record(item.key, time);
+  const Millis time = time_of(item, batch);
+  const bool is_late = step().keying.event_clock && item.event->timing->is_late;
+  const bool is_newest = !found.newest || time > found.newest->time;
+  // A late event may be matched only with a time that clean-up could not yet have taken.
+  if (found.match && (!is_late || step_clock().watermark() - found.match->time < spec_.ttl)) {
+    if (spec_.renew && is_newest && !is_late) record_newest(item, time, found);
     emit(batch, duplicates, item.event);
     return false;
   }
-  if (is_late || !is_newest) {
-    emit(batch, is_late ? late : out, item.event);
+  if (is_late) {
+    emit(batch, late, item.event);
     return false;
   }
-  item.entry = seen_.record(item.key, time);
+  if (is_newest && found.newest) item.superseded = found.newest->time;
+  item.recorded = is_newest ? item.key : period_key(item, time);
+  item.entry = is_newest ? record_newest(item, time, found) : seen_.record(item.recorded, time);
   item.event->survived = &item.survived;
   trials_.push_back(index);
   emit(batch, out, item.event);
@@ -125,7 +164,9 @@ std::vector<uint32_t> Dedup::close_trials() {
   std::vector<uint32_t> waiting;
   for (const uint32_t index : trials_) {
     const Item& item = items_[index];
-    if (!item.survived) seen_.forget(item.key);
+    if (!item.survived)
+      item.superseded == never ? seen_.forget(item.recorded)
+                               : void(seen_.record(item.recorded, item.superseded));
     if (item.next != none) waiting.push_back(item.next);
   }
   trials_.clear();

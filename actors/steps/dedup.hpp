@@ -14,6 +14,10 @@ namespace weir {
 /// A key must not stay recorded if its event ends as a dead letter on every branch, which is known
 /// only once the batch has been through the sinks. So a first event passes on trial, and later
 /// events of its key in that batch wait behind it for the batch's next trip.
+///
+/// The store holds a key's newest time. On the event clock a lagging partition may still bring
+/// events from a TTL or more before that, so older times are kept too, under the key together with
+/// their period: time divided by the TTL. No period can hold two events that passed.
 class Dedup final : public KeyedStep {
  public:
   Dedup(const JobPlan& plan, const Step& step, const ShardSetting& setting);
@@ -26,18 +30,29 @@ class Dedup final : public KeyedStep {
   struct Item {
     Event* event;
     Fingerprint key;
+    Millis superseded = never;  ///< The time that `recorded` had before.
+    Fingerprint recorded;
     uint64_t entry = 0;    ///< Its place in the store, if it passed on trial.
     uint32_t next = none;  ///< The next item that waits with the same key.
     uint32_t last = none;  ///< The end of that queue.
     bool survived = false;
   };
 
+  struct Found {
+    std::optional<SeenKeys::Sighting> newest;
+    std::optional<SeenKeys::Sighting> match;  ///< Less than the TTL from the event.
+  };
+
   void handle(Events events, Batch& batch) override;
   void judge_new(Events events, Batch& batch);
   void judge_waiting(Batch& batch);
   void take_keyless(Event* event, Batch& batch) const;
+  Millis time_of(const Item& item, const Batch& batch) const;
+  Fingerprint period_key(const Item& item, Millis time) const;
+  Found find(const Item& item, const Batch& batch);
+  uint64_t record_newest(const Item& item, Millis time, const Found& found);
   Item* on_trial(uint64_t entry);
-  bool passes_on_trial(uint32_t index, const std::optional<SeenKeys::Sighting>& seen, Batch& batch);
+  bool passes_on_trial(uint32_t index, const Found& found, Batch& batch);
   std::vector<uint32_t> close_trials();
 
   const DedupSpec& spec_;

@@ -163,8 +163,8 @@ TEST(Plan, MapsPickPathsOrBuildObjects) {
                           "offset=kafka.offset"));
   EXPECT_THAT(texts(spec<MapSpec>(job, "x").fields),
               ElementsAre("n=id + 1", R"(o={"p": id, "q": {"r": 1}})"));
-  EXPECT_TRUE(spec<MapSpec>(job, "m").fields_read_later);
-  EXPECT_FALSE(spec<MapSpec>(job, "x").fields_read_later);
+  EXPECT_TRUE(step(job, "m").fields_read_later);
+  EXPECT_FALSE(step(job, "x").fields_read_later);
 }
 
 TEST(Plan, AMapGivesARawEventFields) {
@@ -172,7 +172,7 @@ TEST(Plan, AMapGivesARawEventFields) {
                                            "n: {type: map, input: m, meta: {k: kafka.key}}",
                                            "x: {type: filter, input: n, where: v != meta.k}"}),
                                {"jobs.j.steps.s.format=raw"});
-  EXPECT_TRUE(spec<MapSpec>(job, "m").fields_read_later);
+  EXPECT_TRUE(step(job, "m").fields_read_later);
 }
 
 TEST(Plan, DeclaredFieldsMayBePathsInBothFormats) {
@@ -227,7 +227,7 @@ TEST(Plan, ReadsUnits) {
 TEST(Plan, ListsSplitOutsideBracketsAndQuotes) {
   for (const std::string list :
        {"min(a, b), c['d,e']", "[min(a, b), c['d,e'],]", "\"min(a, b), c['d,e']\""}) {
-    const auto key = spec<DedupSpec>(click_job({"first-seen.key=" + list}), "first-seen").key;
+    const auto key = step(click_job({"first-seen.key=" + list}), "first-seen").keying.sides[0].key;
     ASSERT_EQ(key.size(), 2);
     EXPECT_EQ(key[1].text(), R"(c["d,e"])");
   }

@@ -33,7 +33,14 @@ std::vector<std::string> hex(const std::vector<StateRecord>& records) {
 }
 
 Head full_head() {
-  return {{1, 2}, 3, 4, 5, {{"d", {7, 8}}}, -6, {{{"t", 9, "f", "s"}, {10, 11, 12}}}};
+  return {{1, 2},
+          3,
+          4,
+          5,
+          {{"d", {7, 8}}},
+          -6,
+          {{{"t", 9, "f", "s"}, {10, 11, 12}}},
+          {{"d", {13, {{{"t", 9, "f", "s"}, 14}}}}}};
 }
 
 TEST(Changelog, AHeadSurvivesARoundTrip) {
@@ -50,7 +57,9 @@ TEST(Changelog, AHeadsBytesArePinned) {
                      "0000000000000005 fffffffffffffffa"
                      "00000001 0000000164 0000000000000007 00000008"
                      "00000001 0000000174 00000009 0000000166 0000000173"
-                     "0000000a 000000000000000b 000000000000000c"));
+                     "0000000a 000000000000000b 000000000000000c"
+                     "00000001 0000000164 000000000000000d 00000001"
+                     "0000000174 00000009 0000000166 0000000173 000000000000000e"));
 }
 
 TEST(Changelog, AHeadOfTheWrongLengthIsRefused) {
