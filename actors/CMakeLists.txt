@@ -8,6 +8,7 @@ add_library(weir_actors
   log.cpp
   node.cpp
   reader.cpp
+  scheduler.cpp
   shard.cpp
   shard_progress.cpp
   shell.cpp
@@ -67,3 +68,4 @@ target_link_libraries(weir_actors
   PUBLIC weir_config weir_state PkgConfig::rdkafka ${CAF_CORE_LIBRARY} Threads::Threads
   PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB
 )
+add_subdirectory(testing)

@@ -4,6 +4,7 @@
 #include <caf/scoped_actor.hpp>
 
 #include "actors/cluster/network.hpp"
+#include "actors/scheduler.hpp"
 #include "actors/shell.hpp"
 #include "actors/supervisor.hpp"
 
@@ -17,10 +18,7 @@ constexpr auto stop_deadline = std::chrono::seconds(45);
 
 struct Config : caf::actor_system_config {
   Config(unsigned threads, const std::optional<ClusterSettings>& cluster) {
-    // Work stealing polls, which costs a third of a core at a hundred messages a second.
-    set("scheduler.policy", caf::atom("sharing"));
-    set("scheduler.max-threads", threads);
-    set("scheduler.max-throughput", 16);
+    use_chain_scheduler(*this, threads);
     if (cluster) Network::configure(*this, *cluster);
   }
 };

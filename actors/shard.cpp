@@ -17,6 +17,30 @@ constexpr Millis housekeeping_interval = 1'000;
 /// How often it commits even so, which shows that its local store is not behind the changelog.
 constexpr Millis heartbeat_interval = 60'000;
 
+/// A slice's events lie scattered over a batch that another core may have written. Asking for all
+/// at once overlaps the cache misses that the steps would meet one by one.
+void prefetch_events(const Batch& batch) {
+  constexpr size_t line = 64;
+  constexpr size_t most_value_bytes = 4 * line;
+  constexpr size_t ahead = 8;
+  const auto fetch = [](const void* start, size_t size) {
+    const char* bytes = static_cast<const char*>(start);
+    for (size_t at = 0; at < size; at += line) __builtin_prefetch(bytes + at);
+    if (size > 0) __builtin_prefetch(bytes + size - 1);
+    asm volatile("");  // Or the compiler drops a function that only prefetches.
+  };
+  for (const auto& events : batch.ports) {
+    for (size_t index = 0; index < events.size(); ++index) {
+      if (index + ahead < events.size()) fetch(events[index + ahead], sizeof(Event));
+      const Event& event = *events[index];
+      fetch(event.record, sizeof(Record));
+      fetch(event.fields, 2 * line);
+      fetch(event.key.data(), std::min(event.key.size(), line));
+      fetch(event.value.data(), std::min(event.value.size(), most_value_bytes));
+    }
+  }
+}
+
 /// Sends one batch or cut at a time through its steps, so that no barrier needs aligning.
 class Shard {
  public:
@@ -124,6 +148,7 @@ class Shard {
     const Batch& batch = *slice->batch;
     if (batch.marks.empty() && std::ranges::all_of(batch.ports, &std::vector<Event*>::empty))
       return finish_slice();
+    prefetch_events(batch);
     begin_trip(std::move(slice->batch));
   }
 

@@ -26,7 +26,7 @@ unsigned usable_cores() {
 /// Batches come and go by the megabyte. Left alone, glibc hands each back to the kernel, and the
 /// page faults of the next cost more than its events.
 void keep_freed_memory() {
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   mallopt(M_TOP_PAD, 4 << 20);
 }

@@ -8,7 +8,6 @@
 namespace weir {
 namespace {
 
-constexpr size_t bytes_per_turn = 1 << 20;
 constexpr size_t least_cut_limit = 256 << 10;
 
 }  // namespace
@@ -45,7 +44,13 @@ ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffset
   try {
     cuts_ = cuts;
     producer_.begin();
-    for (const auto& cut : cuts) send(*cut);
+    // librdkafka spins for a millisecond whenever partitions join, so let them join together.
+    for (const auto& cut : cuts) log(*cut);
+    for (const auto& cut : cuts) {
+      for (const TargetOutputs& outputs : cut->outputs) {
+        if (outputs.target->file.empty()) send(outputs);
+      }
+    }
     ChangelogOffsets written = finish(offsets);
     job.cut_limit = std::min(job.cut_limit + job.cut_limit / 64, job.budget.uncut);
     return written;
@@ -57,10 +62,7 @@ ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffset
   }
 }
 
-void Transactions::send(const Cut& cut) {
-  for (const TargetOutputs& outputs : cut.outputs) {
-    if (outputs.target->file.empty()) send(outputs);
-  }
+void Transactions::log(const Cut& cut) {
   std::string headers;
   append_header(headers, job_header, fmt::format("{:016x}", cut.head.job.id));
   for (const auto& [key, value] : cut.state.logged) {
@@ -75,16 +77,12 @@ void Transactions::send(const TargetOutputs& outputs) {
     throw Failure(Remedy::restart_run, "topic {} needs smaller batches", target.topic);
   }
   rd_kafka_topic_t* topic = producer_.topic(target.topic);
-  Spread& spread = spreads_[target.topic];
-  if (std::exchange(spread.transaction, transaction_) != transaction_)
-    spread.bytes = bytes_per_turn;
+  // Keyless records of a transaction share one partition, since each further one costs requests.
+  Turn& turn = turns_[target.topic];
+  if (std::exchange(turn.transaction, transaction_) != transaction_) ++turn.count;
+  const auto keyless = static_cast<int32_t>(turn.count % static_cast<uint64_t>(target.partitions));
   for (const Output& output : outputs.records) {
-    if (spread.bytes >= bytes_per_turn) {
-      spread.partition = (spread.partition + 1) % target.partitions;
-      spread.bytes = 0;
-    }
-    spread.bytes += output.value.size();
-    const int32_t chosen = is_null(output.key) ? spread.partition : kafka::Producer::by_key;
+    const int32_t chosen = is_null(output.key) ? keyless : kafka::Producer::by_key;
     producer_.send(topic, target.only_partition.value_or(chosen), output);
   }
 }

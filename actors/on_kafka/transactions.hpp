@@ -35,17 +35,16 @@ class Transactions {
   ChangelogOffsets commit(const Cuts& cuts, const kafka::GroupOffsets& offsets);
 
  private:
-  /// Keyless records fill one partition at a time, since each partition costs a request.
-  struct Spread {
-    int32_t partition = -1;
-    size_t bytes = 0;
+  /// Whose turn it is among a topic's partitions to take keyless records.
+  struct Turn {
+    uint64_t count = 0;
     uint64_t transaction = 0;
   };
 
   Transactions(const KafkaJob& kafka, kafka::Token token, const Properties& properties,
                const Cancellation& cancellation);
 
-  void send(const Cut& cut);
+  void log(const Cut& cut);
   void send(const TargetOutputs& outputs);
   void log(ShardId shard, std::string_view key, std::string_view value, std::string_view headers);
   ChangelogOffsets finish(kafka::GroupOffsets offsets);
@@ -55,7 +54,7 @@ class Transactions {
   size_t batch_limit_;
   Millis timeout_;
   uint64_t transaction_ = 1;
-  std::map<std::string, Spread> spreads_;
+  std::map<std::string, Turn> turns_;
   // The producer borrows these until it has flushed or is gone.
   Cuts cuts_;
   Arena borrowed_;
