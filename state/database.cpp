@@ -39,8 +39,9 @@ std::string_view view(leveldb::Slice bytes) {
   throw StateError(path, cause);
 }
 
-std::unique_ptr<leveldb::Iterator> seek(leveldb::DB& db, std::string_view key) {
-  std::unique_ptr<leveldb::Iterator> at(db.NewIterator(checked_read));
+std::unique_ptr<leveldb::Iterator> seek(leveldb::DB& db, std::string_view key,
+                                        const leveldb::ReadOptions& options = checked_read) {
+  std::unique_ptr<leveldb::Iterator> at(db.NewIterator(options));
   at->Seek(slice(key));
   return at;
 }
@@ -187,7 +188,9 @@ void Database::trim_below(std::string_view bound) {
     // In one table with the newest pages, the deletes would have every page rewritten.
     flush_memtable(db);
     leveldb::WriteBatch deletes;
-    auto at = seek(db, "");
+    leveldb::ReadOptions unchecked = checked_read;
+    unchecked.verify_checksums = false;  // The compaction checks these blocks.
+    auto at = seek(db, "", unchecked);
     for (; at->Valid() && view(at->key()) < bound; at->Next()) deletes.Delete(at->key());
     if (!at->status().ok()) return at->status();
     at.reset();  // It would keep the old files alive.

@@ -39,12 +39,14 @@ struct Lifetime {
 class TreeStore final : public KeyedStore {
  public:
   TreeStore(StateBackend backend, StateReader reader, size_t memory)
-      : cells_(backend, std::move(reader), memory - memory / 8),
-        timers_{{{cells_, 0, memory / 16}, {cells_, 1, memory / 16}}},
+      : cells_(backend, std::move(reader), memory - memory / 16),
+        timers_{{{cells_, 0, memory / 32}, {cells_, 1, memory / 32}}},
         expiries_(cells_, 2, 0),
         tree_(cells_, root_of("")) {}
 
   void set_now(Millis now) override { now_ = now; }
+
+  void prefetch(std::string_view key) override { cells_.prefetch(root_of(key)); }
 
   void select(std::string_view key) override {
     key_ = key;
@@ -68,6 +70,7 @@ class TreeStore final : public KeyedStore {
 
   std::optional<Millis> pop_timer(TimeDomain domain, Millis up_to) override {
     while (const auto due = timers(domain).pop(up_to, subject_)) {
+      prefetch(timers(domain).subject_ahead());
       other_.set_root(root_of(subject_));
       const auto stored = other_.get(timer_path(domain, due->time));
       if (!stored || from_bytes<uint64_t>(*stored) != due->ticket) continue;

@@ -50,6 +50,8 @@ class KeyedStore {
 
   /// Processing time, for TTL.
   virtual void set_now(Millis now) = 0;
+  /// Worth calling some eight keys ahead of `select`.
+  virtual void prefetch(std::string_view key) = 0;
   /// Sets the key that states and timers act on.
   virtual void select(std::string_view key) = 0;
   virtual std::string_view key() const = 0;

@@ -25,6 +25,17 @@ std::string_view Blocks::get(CellId id) {
   return at != nullptr ? log_.read(*at) : shelf_.get(id);
 }
 
+void Blocks::prefetch_index(CellId id) const {
+  index_.prefetch(id);
+}
+
+void Blocks::prefetch(CellId id) {
+  index_.prefetch(id);
+  const CellId earlier = std::exchange(prefetched_[prefetches_++ % prefetched_.size()], id);
+  if (earlier == CellId{}) return;
+  if (const Location* at = index_.find(earlier)) log_.prefetch(*at);
+}
+
 void Blocks::begin_cut() {
   log_.begin_cut();
   shelf_.begin_cut();

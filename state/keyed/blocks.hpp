@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "state/keyed/page_log.hpp"
@@ -17,7 +18,9 @@ class Blocks {
 
   /// Empty if absent. Valid until the next call.
   std::string_view get(CellId id);
-  void prefetch(CellId id) const { index_.prefetch(id); }
+  void prefetch_index(CellId id) const;
+  /// Fetches the index entry now, and the block a few calls later.
+  void prefetch(CellId id);
 
   void begin_cut();
   /// At most once a cut for each id. An empty block deletes one that existed.
@@ -36,6 +39,8 @@ class Blocks {
   PageLog log_;
   Shelf shelf_;
   CellTable<Location> index_;
+  std::array<CellId, 4> prefetched_;
+  size_t prefetches_ = 0;
   size_t put_bytes_ = 0;  ///< In this cut.
 };
 

@@ -32,7 +32,11 @@ class CellTable {
   size_t capacity() const { return capacity_of(slots_.size()); }
   size_t memory() const { return slots_.size() * sizeof(Slot); }
 
-  void prefetch(CellId id) const { __builtin_prefetch(&slots_[home(id)]); }
+  /// Inlined by force, or GCC drops the call as having no effect.
+  [[gnu::always_inline]] void prefetch(CellId id) const {
+    __builtin_prefetch(&slots_[home(id)]);
+    __builtin_prefetch(&slots_[wrap(home(id) + 2)]);
+  }
 
   Value* find(CellId id) {
     Slot& slot = slots_[place(id)];

@@ -29,34 +29,36 @@ std::string_view Cells::read_stored(CellId id) {
   return joined_;
 }
 
-std::string& Cells::open(CellId id) {
-  if (const uint32_t* place = places_.find(id)) return changed_[*place].bytes;
-  constexpr size_t room_to_grow = 320;
-  constexpr size_t bookkeeping = 128;
+Draft& Cells::edit(CellId id) {
+  ++edits_;
+  if (const uint32_t* place = places_.find(id)) return changed_[*place].draft;
   const std::string_view stored = read_stored(id);
   places_.insert(id, static_cast<uint32_t>(changed_.size()));
-  std::string& bytes = changed_.emplace_back(Changed{id, stored.size()}).bytes;
-  bytes.reserve(stored.size() + room_to_grow);
-  bytes = stored;
-  changed_bytes_ += bookkeeping + bytes.capacity();
-  return bytes;
+  Draft& draft = changed_.emplace_back(Changed{id, stored.size(), Draft(drafts_)}).draft;
+  draft.assign(stored);
+  return draft;
+}
+
+size_t Cells::uncut_bytes() const {
+  constexpr size_t bookkeeping = 2 * sizeof(Changed);
+  return drafts_.arena.bytes() + changed_.size() * bookkeeping;
 }
 
 void Cells::cut(StateChanges& out) {
   const size_t records_before = out.logged.size();
   blocks_.begin_cut();
   for (size_t place = 0; place < changed_.size(); ++place) {
-    blocks_.prefetch(changed_[std::min(place + 8, changed_.size() - 1)].id);
-    const auto& [id, stored_size, bytes] = changed_[place];
+    blocks_.prefetch_index(changed_[std::min(place + 8, changed_.size() - 1)].id);
+    const auto& [id, stored_size, draft] = changed_[place];
+    const std::string_view bytes = draft.view();
     for (size_t at = 0; at < std::max(stored_size, bytes.size()); at += Blocks::max_size) {
-      const auto block =
-          std::string_view(bytes).substr(std::min(at, bytes.size()), Blocks::max_size);
+      const auto block = bytes.substr(std::min(at, bytes.size()), Blocks::max_size);
       blocks_.put(block_at(id, at), block, at < stored_size, out);
     }
   }
   changed_ = std::vector<Changed>();
   places_ = {};
-  changed_bytes_ = 0;
+  drafts_ = {};
   joined_id_ = {};
   std::string().swap(joined_);
   blocks_.end_cut(out);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "state/keyed/blocks.hpp"
+#include "state/keyed/draft.hpp"
 
 namespace weir::keyed {
 
@@ -19,36 +20,28 @@ class Cells {
   Manifest& manifest() { return manifest_; }
   const StateReader& reader() const { return reader_; }
 
+  void prefetch(CellId id) { blocks_.prefetch(id); }
   /// Valid until the next call.
   std::string_view read(CellId id) {
     const uint32_t* place = places_.find(id);
-    return place != nullptr ? changed_[*place].bytes : read_stored(id);
+    return place != nullptr ? changed_[*place].draft.view() : read_stored(id);
   }
 
-  /// `change` gets the cell as a std::string&, and must not call this object.
-  template <class Change>
-  void edit(CellId id, Change change) {
-    std::string& bytes = open(id);
-    changed_bytes_ -= bytes.capacity();
-    change(bytes);
-    if (bytes.empty()) bytes.shrink_to_fit();
-    changed_bytes_ += bytes.capacity();
-    ++edits_;
-  }
+  /// Valid until the next edit. A view of a draft lasts until that draft changes.
+  Draft& edit(CellId id);
 
   uint64_t edits() const { return edits_; }
-  size_t uncut_bytes() const { return changed_bytes_; }
+  size_t uncut_bytes() const;
   void cut(StateChanges& out);
 
  private:
   struct Changed {
     CellId id;
     size_t stored_size = 0;
-    std::string bytes;
+    Draft draft;
   };
 
   std::string_view read_stored(CellId id);
-  std::string& open(CellId id);
 
   StateReader reader_;
   Manifest manifest_;
@@ -56,7 +49,7 @@ class Cells {
   /// In the order of their first change, so that keys that arrive together share pages.
   std::vector<Changed> changed_;
   CellTable<uint32_t> places_;
-  size_t changed_bytes_ = 0;
+  Draft::Memory drafts_;
   uint64_t edits_ = 0;
   CellId joined_id_;  ///< The last cell read that has several blocks.
   std::string joined_;

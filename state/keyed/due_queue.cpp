@@ -7,13 +7,13 @@
 namespace weir::keyed {
 
 DueQueue::DueQueue(Cells& cells, size_t number, size_t memory)
-    : manifest_(cells.manifest()),
+    : cells_(cells),
       tree_(cells, {number + 1, 0}),
-      size_(manifest_.queued.at(number)),
-      max_cancelled_(memory / 2 / sizeof(Due)) {}
+      size_(cells.manifest().queued.at(number)),
+      max_cancelled_(memory / sizeof(Due)) {}
 
 uint64_t DueQueue::push(Millis time, std::string_view subject) {
-  const uint64_t ticket = manifest_.next_number++;
+  const uint64_t ticket = cells_.manifest().next_number++;
   tree_.put(key_of({time, ticket}), subject);
   ++size_;
   none_before_ = std::min(none_before_, time);
@@ -21,7 +21,7 @@ uint64_t DueQueue::push(Millis time, std::string_view subject) {
 }
 
 void DueQueue::cancel(Due due) {
-  cancelled_.push(due);
+  cancelled_.push_back(due);
   drop_cancelled();
 }
 
@@ -33,16 +33,23 @@ std::optional<DueQueue::Due> DueQueue::pop(Millis up_to, std::string& subject) {
     const Due due{time, ticket};
     none_before_ = time;
     if (time > up_to) break;
+    while (!to_erase_.empty() && to_erase_.front() < due) to_erase_.pop_front();
     subject = first_.value;
     tree_.erase_found();
     --size_;
-    if (cancelled_.empty() || cancelled_.top() != due) {
+    if (to_erase_.empty() || to_erase_.front() != due) {
       drop_cancelled();
       return due;
     }
-    cancelled_.pop();
+    to_erase_.pop_front();
   }
   return std::nullopt;
+}
+
+std::string_view DueQueue::subject_ahead() {
+  constexpr uint32_t distance = 5;
+  const Node leaf(cells_.read(first_.leaf));
+  return distance < leaf.size() ? leaf.value(distance) : "";
 }
 
 std::string_view DueQueue::key_of(Due due) {
@@ -50,9 +57,16 @@ std::string_view DueQueue::key_of(Due due) {
 }
 
 void DueQueue::drop_cancelled() {
-  for (; cancelled_.size() > std::min(max_cancelled_, size_ / 2); cancelled_.pop()) {
-    tree_.erase(key_of(cancelled_.top()));
-    --size_;
+  while (cancelled_.size() + to_erase_.size() > std::min(max_cancelled_, size_ / 2)) {
+    if (to_erase_.empty()) {
+      to_erase_.swap(cancelled_);
+      std::ranges::sort(to_erase_);
+    }
+    if (tree_.get(key_of(to_erase_.front()))) {
+      tree_.erase_found();
+      --size_;
+    }
+    to_erase_.pop_front();
   }
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <functional>
+#include <deque>
 #include <limits>
 #include <optional>
-#include <queue>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,8 +11,8 @@
 
 namespace weir::keyed {
 
-/// Reminders in order of time, across keys. One that is popped may have been cancelled before a
-/// restart, so its subject must hold the ticket too, and decides.
+/// Reminders in order of time, across keys. One that is popped may have been cancelled, so its
+/// subject must hold the ticket too, and decides.
 class DueQueue {
  public:
   struct Due {
@@ -30,17 +29,20 @@ class DueQueue {
   uint64_t push(Millis time, std::string_view subject);
   void cancel(Due due);
   std::optional<Due> pop(Millis up_to, std::string& subject);
+  /// That of a reminder a few places after the one just popped, or else empty. For prefetching.
+  std::string_view subject_ahead();
 
  private:
   std::string_view key_of(Due due);
   void drop_cancelled();
 
-  Manifest& manifest_;
+  Cells& cells_;
   Tree tree_;
   uint64_t& size_;
   Millis none_before_ = std::numeric_limits<Millis>::min();
-  /// Still in the tree. Erasing each at once would rewrite a leaf for it; in order, they share one.
-  std::priority_queue<Due, std::vector<Due>, std::greater<>> cancelled_;
+  // Erasing each cancelled one at once would rewrite a leaf for it. In order, they share one.
+  std::deque<Due> cancelled_;
+  std::deque<Due> to_erase_;  ///< Earlier ones, sorted.
   size_t max_cancelled_;
   std::string key_;
   Tree::Cursor first_;

@@ -7,10 +7,14 @@ namespace weir::keyed {
 
 static_assert(std::endian::native == std::endian::little, "nodes are stored as they lie in memory");
 
-void Node::insert(std::string& bytes, Kind kind, uint32_t index, std::string_view key,
+void Node::insert(Draft& bytes, Kind kind, uint32_t index, std::string_view key,
                   std::string_view value) {
-  if (bytes.empty()) bytes.append(fields_offset(0), '\0').front() = static_cast<char>(kind);
-  const Node old(bytes);
+  if (bytes.size() == 0) {
+    bytes.resize(fields_offset(0));
+    *bytes.data() = static_cast<char>(kind);
+    set_word(bytes.data(), 0, 0);
+  }
+  const Node old(bytes.view());
   const uint32_t size = old.size();
   const uint32_t start = old.field_start(2 * index);
   const auto added = static_cast<uint32_t>(key.size() + value.size());
@@ -23,17 +27,18 @@ void Node::insert(std::string& bytes, Kind kind, uint32_t index, std::string_vie
   char* data = bytes.data();
   std::memmove(data + entry_at + two_words + added, data + entry_at, old_end - entry_at);
   std::memmove(data + words_at + two_words, data + words_at, entry_at - words_at);
-  std::ranges::copy(value, std::ranges::copy(key, data + entry_at + two_words).out);
+  key.copy(data + entry_at + two_words, key.size());
+  value.copy(data + entry_at + two_words + key.size(), value.size());
   set_word(data, 0, size + 1);
   set_word(data, 2 * index + 1, start + key.size());
   set_word(data, 2 * index + 2, start + added);
   add_to_words(data, 2 * index + 3, 2 * size + 3, added);
 }
 
-void Node::erase(std::string& bytes, uint32_t first, uint32_t last) {
-  const Node old(bytes);
+void Node::erase(Draft& bytes, uint32_t first, uint32_t last) {
+  const Node old(bytes.view());
   const uint32_t size = old.size() - (last - first);
-  if (size == 0) return bytes.clear();
+  if (size == 0) return bytes.resize(0);
   const uint32_t start = old.field_start(2 * first);
   const uint32_t end = old.field_start(2 * last);
   const size_t fields = fields_offset(old.size());

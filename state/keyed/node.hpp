@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <cstring>
-#include <string>
 #include <string_view>
+
+#include "messages/bytes.hpp"
+#include "state/keyed/draft.hpp"
 
 namespace weir::keyed {
 
@@ -13,10 +15,10 @@ class Node {
   enum class Kind : uint8_t { leaf, branch };
 
   /// Puts an entry before the one at `index`. `kind` matters only for the first.
-  static void insert(std::string& bytes, Kind kind, uint32_t index, std::string_view key,
+  static void insert(Draft& bytes, Kind kind, uint32_t index, std::string_view key,
                      std::string_view value);
   /// Removes the entries in [first, last).
-  static void erase(std::string& bytes, uint32_t first, uint32_t last);
+  static void erase(Draft& bytes, uint32_t first, uint32_t last);
 
   explicit Node(std::string_view bytes) : bytes_(bytes), size_(bytes.empty() ? 0 : word(0)) {}
 
@@ -33,7 +35,7 @@ class Node {
   uint32_t lower_bound(std::string_view wanted, uint32_t first = 0) const {
     for (uint32_t last = size_; first < last;) {
       const uint32_t middle = (first + last) / 2;
-      if (key(middle) < wanted) {
+      if (is_less(key(middle), wanted)) {
         first = middle + 1;
       } else {
         last = middle;
@@ -43,6 +45,23 @@ class Node {
   }
 
  private:
+  /// Keys are short, so a call of memcmp would cost more than comparing them.
+  static bool is_less(std::string_view a, std::string_view b) {
+    ByteReader in_a(a);
+    ByteReader in_b(b);
+    while (std::min(in_a.left(), in_b.left()) >= sizeof(uint64_t)) {
+      const auto word_a = in_a.get<uint64_t>();
+      const auto word_b = in_b.get<uint64_t>();
+      if (word_a != word_b) return word_a < word_b;
+    }
+    while (!in_a.done() && !in_b.done()) {
+      const auto byte_a = in_a.get<uint8_t>();
+      const auto byte_b = in_b.get<uint8_t>();
+      if (byte_a != byte_b) return byte_a < byte_b;
+    }
+    return !in_b.done();
+  }
+
   // The kind comes first, then words: the number of entries, and where each key and value ends.
   static size_t word_offset(size_t index) { return sizeof(Kind) + index * sizeof(uint32_t); }
   static size_t fields_offset(size_t entries) { return word_offset(1 + 2 * entries); }

@@ -7,10 +7,16 @@
 namespace weir::keyed {
 namespace {
 
-constexpr size_t page_bytes = 4 << 10;
+constexpr size_t page_bytes = 8 << 10;
 constexpr size_t block_header = sizeof(CellId) + sizeof(uint16_t);
 /// What a page costs besides its bytes, in the cache and as a record.
 constexpr size_t page_overhead = 80;
+
+std::unique_ptr<char[]> copy_of(std::string_view bytes) {
+  auto copy = std::make_unique_for_overwrite<char[]>(bytes.size());
+  bytes.copy(copy.get(), bytes.size());
+  return copy;
+}
 
 }  // namespace
 
@@ -23,30 +29,41 @@ PageLog::PageLog(const StateReader& reader, Manifest& manifest, size_t cache_byt
 
 void PageLog::replay(const Visitor& visit) {
   for (uint64_t number = manifest_.first_page; number < manifest_.end_page; ++number) {
-    auto bytes = std::make_unique<std::string>(load(number));
-    Page& added = pages_.emplace_back(Page{nullptr, static_cast<uint32_t>(bytes->size())});
+    const std::string bytes = load(number);
+    Page& added = pages_.emplace_back(Page{nullptr, static_cast<uint32_t>(bytes.size())});
     bytes_ += added.size;
-    parse(number, *bytes, [&](CellId id, Location at, std::string_view block) {
+    parse(number, bytes, [&](CellId id, Location at, std::string_view block) {
       if (!block.empty()) {
         ++added.live_blocks;
         live_bytes_ += block_header + block.size();
       }
       visit(id, at, block);
     });
-    added.cached = std::move(bytes);
+    added.cached = copy_of(bytes);
     keep_if_room(added);
   }
 }
 
 std::string_view PageLog::read(Location at) {
-  const uint64_t number = number_of(at);
+  return read_page(number_of(at)).substr(at.offset, at.size);
+}
+
+void PageLog::prefetch(Location at) {
+  const char* bytes = page(number_of(at)).cached.get();
+  if (bytes == nullptr) return;
+  constexpr size_t line = 64;
+  const size_t end = at.offset + std::min<size_t>(at.size, 16 * line);
+  for (size_t offset = at.offset; offset < end; offset += line) __builtin_prefetch(bytes + offset);
+}
+
+std::string_view PageLog::read_page(uint64_t number) {
   Page& wanted = page(number);
   if (!wanted.cached) {
     make_room(wanted.size + page_overhead);
-    wanted.cached = std::make_unique<std::string>(load(number));
+    wanted.cached = copy_of(load(number));
     cached_bytes_ += wanted.size + page_overhead;
   }
-  return std::string_view(*wanted.cached).substr(at.offset, at.size);
+  return {wanted.cached.get(), wanted.size};
 }
 
 void PageLog::begin_cut() {
@@ -89,7 +106,7 @@ bool PageLog::is_mostly_dead() const {
 size_t PageLog::retire_oldest(const Visitor& rescue) {
   const uint64_t number = manifest_.first_page;
   std::string bytes;
-  if (!oldest_is_dead()) bytes = page(number).cached ? *page(number).cached : load(number);
+  if (!oldest_is_dead()) bytes = read_page(number);
   parse(number, bytes, rescue);
   bytes_ -= page(number).size;
   manifest_.untrimmed_bytes += page(number).size + page_overhead;
@@ -128,7 +145,7 @@ void PageLog::parse(uint64_t number, std::string_view bytes, const Visitor& visi
 
 void PageLog::close_page(StateChanges& out) {
   out.logged.push_back({key_of(manifest_.end_page++), open_page_});
-  pages_.push_back({open_blocks_ > 0 ? std::make_unique<std::string>(open_page_) : nullptr,
+  pages_.push_back({open_blocks_ > 0 ? copy_of(open_page_) : nullptr,
                     static_cast<uint32_t>(open_page_.size()), open_blocks_});
   bytes_ += open_page_.size();
   open_page_.clear();

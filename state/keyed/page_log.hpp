@@ -34,6 +34,8 @@ class PageLog {
   void replay(const Visitor& visit);
   /// Valid until the next call.
   std::string_view read(Location at);
+  /// From RAM into the CPU's cache.
+  void prefetch(Location at);
 
   /// Until now, the last cut's pages were kept in RAM whatever the limit.
   void begin_cut();
@@ -56,7 +58,7 @@ class PageLog {
 
  private:
   struct Page {
-    std::unique_ptr<std::string> cached;
+    std::unique_ptr<char[]> cached;
     uint32_t size = 0;
     uint32_t live_blocks = 0;
   };
@@ -64,6 +66,7 @@ class PageLog {
   uint64_t number_of(Location at) const;
   Page& page(uint64_t number) { return pages_[number - manifest_.first_page]; }
   std::string key_of(uint64_t number) const { return keys_.part(number, Part::page, 0); }
+  std::string_view read_page(uint64_t number);
   std::string load(uint64_t number) const;
   void parse(uint64_t number, std::string_view bytes, const Visitor& visit) const;
   void close_page(StateChanges& out);

@@ -17,15 +17,15 @@ CellId child_of(const Node& branch, uint32_t index) {
   return {from_bytes<uint64_t>(branch.value(index)), 0};
 }
 
-void add_child(std::string& branch, uint32_t index, std::string_view lowest_key, CellId child) {
+void add_child(Draft& branch, uint32_t index, std::string_view lowest_key, CellId child) {
   std::string number;
   Node::insert(branch, Node::Kind::branch, index, lowest_key, to_bytes(number, child.low));
 }
 
 /// The shortest key that parts the entries before `index` from the rest.
-std::string separator(const Node& node, uint32_t index) {
+std::string_view separator(const Node& node, uint32_t index) {
   const std::string_view key = node.key(index);
-  if (node.is_branch()) return std::string(key);
+  if (node.is_branch()) return key;
   return {key.begin(), std::ranges::mismatch(key, node.key(index - 1)).in1 + 1};
 }
 
@@ -41,13 +41,10 @@ void Tree::put(std::string_view key, std::string_view value) {
   const Node leaf = descend(key);
   const Step at = path_.back();
   const bool replaces = leaf.has(at.index, key);
-  bool overfull = false;
-  cells_.edit(at.id, [&](std::string& bytes) {
-    if (replaces) Node::erase(bytes, at.index, at.index + 1);
-    Node::insert(bytes, Node::Kind::leaf, at.index, key, value);
-    overfull = is_overfull(Node(bytes));
-  });
-  if (overfull) split_upwards();
+  Draft& draft = cells_.edit(at.id);
+  if (replaces) Node::erase(draft, at.index, at.index + 1);
+  Node::insert(draft, Node::Kind::leaf, at.index, key, value);
+  if (is_overfull(Node(draft.view()))) split_upwards();
 }
 
 void Tree::erase(std::string_view key) {
@@ -102,8 +99,8 @@ bool Tree::previous(Cursor& cursor) {
 
 /// To where the key is or would be. A branch's first key counts as less than any.
 Node Tree::descend(std::string_view key) {
-  path_.clear();
-  path_.push_back({root_});
+  path_.resize(1);
+  path_.front().id = root_;
   Node node(cells_.read(root_));
   while (node.is_branch()) {
     const uint32_t index = node.lower_bound(key, 1);
@@ -116,7 +113,7 @@ Node Tree::descend(std::string_view key) {
 
 Node Tree::enter(const Node& branch) {
   const CellId id = child_of(branch, path_.back().index);
-  path_.push_back({id});
+  path_.emplace_back().id = id;
   const Node child(cells_.read(id));
   if (child.size() == 0) {
     cells_.reader().report_damage("cell " + std::to_string(id.low) + " is missing");
@@ -155,30 +152,22 @@ void Tree::point(Cursor& cursor, const Node& leaf, Step at) const {
 }
 
 void Tree::split_upwards() {
-  for (; !path_.empty(); path_.pop_back()) {
-    const Node node(cells_.read(path_.back().id));
-    if (!is_overfull(node)) return;
-    const uint32_t middle = node.size() / 2;
-    const std::string between = separator(node, middle);
-    std::string left(node.bytes());
-    std::string right(node.bytes());
-    Node::erase(left, middle, node.size());
-    Node::erase(right, 0, middle);
-
+  for (; is_overfull(Node(cells_.read(path_.back().id))); path_.pop_back()) {
     if (path_.size() == 1) {
       // The root keeps its id, and becomes the parent.
-      path_ = {{root_}, {{cells_.manifest().next_number++, 0}}};
-      cells_.edit(root_, [&](std::string& bytes) {
-        bytes.clear();
-        add_child(bytes, 0, "", path_.back().id);
-      });
+      path_ = {{root_}, {new_cell()}};
+      move(root_, path_.back().id);
+      add_child(cells_.edit(root_), 0, "", path_.back().id);
     }
-    const CellId right_id{cells_.manifest().next_number++, 0};
+    const CellId left = path_.back().id;
+    const CellId right = new_cell();
     const Step parent = path_[path_.size() - 2];
-    write(path_.back().id, left);
-    write(right_id, right);
-    cells_.edit(parent.id,
-                [&](std::string& bytes) { add_child(bytes, parent.index + 1, between, right_id); });
+    const Node full(cells_.read(left));  // It is a draft by now, so the view lasts.
+    const uint32_t middle = full.size() / 2;
+    add_child(cells_.edit(parent.id), parent.index + 1, separator(full, middle), right);
+    cells_.edit(right).assign(full.bytes());
+    Node::erase(cells_.edit(right), 0, middle);
+    Node::erase(cells_.edit(left), middle, full.size());
   }
 }
 
@@ -186,23 +175,21 @@ void Tree::split_upwards() {
 void Tree::remove(uint32_t count) {
   const bool had_branches = path_.size() > 1;
   for (bool emptied = true; emptied && !path_.empty(); path_.pop_back(), count = 1) {
-    const Step at = path_.back();
-    cells_.edit(at.id, [&](std::string& bytes) {
-      Node::erase(bytes, at.index, at.index + count);
-      emptied = bytes.empty();
-    });
+    Draft& draft = cells_.edit(path_.back().id);
+    Node::erase(draft, path_.back().index, path_.back().index + count);
+    emptied = draft.size() == 0;
   }
   if (!had_branches || !path_.empty()) return;
   for (Node root(cells_.read(root_)); root.is_branch() && root.size() == 1;
        root = Node(cells_.read(root_))) {
-    const CellId only_child = child_of(root, 0);
-    write(root_, std::string(cells_.read(only_child)));
-    write(only_child, "");
+    move(child_of(root, 0), root_);
   }
 }
 
-void Tree::write(CellId id, std::string_view bytes) {
-  cells_.edit(id, [&](std::string& cell) { cell = bytes; });
+void Tree::move(CellId from, CellId to) {
+  const std::string_view bytes = cells_.edit(from).view();
+  cells_.edit(to).assign(bytes);
+  cells_.edit(from).resize(0);
 }
 
 }  // namespace weir::keyed

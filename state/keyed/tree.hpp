@@ -56,7 +56,8 @@ class Tree {
   void point(Cursor& cursor, const Node& leaf, Step at) const;
   void split_upwards();
   void remove(uint32_t count);
-  void write(CellId id, std::string_view bytes);
+  void move(CellId from, CellId to);
+  CellId new_cell() { return {cells_.manifest().next_number++, 0}; }
 
   Cells& cells_;
   CellId root_;

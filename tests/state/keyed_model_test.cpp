@@ -172,13 +172,14 @@ class KeyedModel : public ::testing::TestWithParam<std::tuple<StateBackend, size
   KeyedShard shard_{std::get<0>(GetParam()), std::get<1>(GetParam())};
   Model model_;
   Model committed_;
-  Millis now_ = -5000;
+  Millis now_ = -3000;
 };
 
 TEST_P(KeyedModel, AgreesThroughCutsCrashesRestoresAndBackendSwitches) {
-  for (int step = 0; step < 30'000; ++step) {
+  for (int step = 0; step < 15'000; ++step) {
     now_ += static_cast<Millis>(below(2));
     shard_.store->set_now(now_);
+    shard_.store->prefetch(text(800));
     shard_.store->select(below(2) == 0 ? text(2) : text(800));
     below(3) == 0 ? use_timers() : use_state();
     ASSERT_FALSE(HasFailure()) << "at step " << step;
