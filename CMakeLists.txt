@@ -23,6 +23,7 @@ add_subdirectory(app)
 add_subdirectory(bench)
 
 include(CTest)
+add_subdirectory(actors/testing)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
