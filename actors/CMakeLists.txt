@@ -27,6 +27,7 @@ add_library(weir_actors
   kafka/group_member.cpp
   kafka/producer.cpp
   on_files/byte_stream.cpp
+  on_files/csv_rows.cpp
   on_files/file_reader.cpp
   on_files/file_run.cpp
   on_files/line_reader.cpp
@@ -44,6 +45,7 @@ add_library(weir_actors
   on_kafka/topic_catalog.cpp
   on_kafka/transactions.cpp
   steps/base64.cpp
+  steps/csv_parser.cpp
   steps/dead_letters.cpp
   steps/decoder.cpp
   steps/dedup.cpp
@@ -66,6 +68,7 @@ add_library(weir_actors
 target_compile_definitions(weir_actors PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir_actors
   PUBLIC weir_config weir_state PkgConfig::rdkafka ${CAF_CORE_LIBRARY} Threads::Threads
-  PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB
+  PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} ${CSV_LIBRARY} OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB
 )
-add_subdirectory(testing)
+add_subdirectory(joins)
+add_subdirectory(examples)

@@ -6,6 +6,7 @@ add_library(weir_config
   cel/scanner.cpp
   cel/syntax.cpp
   cluster_settings.cpp
+  csv_options.cpp
   declared_fields.cpp
   diagnostics.cpp
   ini_reader.cpp

@@ -43,30 +43,6 @@ bool report_no_break_spaces(std::string_view text, Diagnostics& diagnostics) {
   return found;
 }
 
-std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& diagnostics) {
-  const auto refuse = [&](std::string_view message) {
-    diagnostics.add({}, message);
-    return std::nullopt;
-  };
-  std::string bytes(max_file_bytes + 1, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  bytes.resize(static_cast<size_t>(stream.read(bytes.data(), std::ssize(bytes)).gcount()));
-  if (bytes.size() > max_file_bytes) {
-    return refuse(fmt::format("a config is at most {} MiB", max_file_bytes >> 20));
-  }
-  if (!stream.eof()) return refuse("cannot read it: " + std::generic_category().message(errno));
-  if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos) {
-    return refuse("this is not UTF-8 text; save it as UTF-8");
-  }
-
-  const std::string text = with_line_feeds(without_bom(bytes));
-  if (report_no_break_spaces(text, diagnostics)) return std::nullopt;
-  const std::string extension = lower_case(file.extension().string());
-  if (extension == ".ini") return read_ini(text, diagnostics);
-  if (extension == ".yaml" || extension == ".yml") return read_yaml(text, diagnostics);
-  return refuse("a config's name must end in .yaml, .yml or .ini");
-}
-
 NodeSettings read_node_settings(const Option& node) {
   Section section(node);
   NodeSettings settings;
@@ -200,6 +176,30 @@ Plan read_plan(Tree& root, const LoadOptions& options, Diagnostics& diagnostics)
 }
 
 }  // namespace
+
+std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& diagnostics) {
+  const auto refuse = [&](std::string_view message) {
+    diagnostics.add({}, message);
+    return std::nullopt;
+  };
+  std::string bytes(max_file_bytes + 1, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  bytes.resize(static_cast<size_t>(stream.read(bytes.data(), std::ssize(bytes)).gcount()));
+  if (bytes.size() > max_file_bytes) {
+    return refuse(fmt::format("a config is at most {} MiB", max_file_bytes >> 20));
+  }
+  if (!stream.eof()) return refuse("cannot read it: " + std::generic_category().message(errno));
+  if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos) {
+    return refuse("this is not UTF-8 text; save it as UTF-8");
+  }
+
+  const std::string text = with_line_feeds(without_bom(bytes));
+  if (report_no_break_spaces(text, diagnostics)) return std::nullopt;
+  const std::string extension = lower_case(file.extension().string());
+  if (extension == ".ini") return read_ini(text, diagnostics);
+  if (extension == ".yaml" || extension == ".yml") return read_yaml(text, diagnostics);
+  return refuse("a config's name must end in .yaml, .yml or .ini");
+}
 }  // namespace weir::config
 
 namespace weir {

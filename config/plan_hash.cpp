@@ -20,6 +20,8 @@ struct RouteOptions {
   void operator()(const SourceSpec& source) const {
     add_sorted(digest, "topic", source.topics);
     if (source.format == Format::raw) digest.add("format", "raw");
+    if (source.format == Format::csv) digest.add("csv", std::string(1, source.separator));
+    for (const std::string& column : source.columns) digest.add("column", column);
     if (source.tombstones == Tombstones::drop) digest.add("tombstones", "drop");
     if (source.tombstones == Tombstones::forward) digest.add("tombstones", "forward");
     std::map<uint64_t, bool> fields;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "config/cel/compiler.hpp"
+#include "config/csv_options.hpp"
 #include "config/declared_fields.hpp"
 #include "config/keying.hpp"
 #include "config/plan_hash.hpp"
@@ -25,9 +26,10 @@ StepSpec read_source(StepReader& step) {
     const auto topic = item.topic();
     if (topic && std::ranges::count(source.topics, *topic) == 0) source.topics.push_back(*topic);
   }
-  source.format = step.options["format"]
-                      .choice<Format>({{"json", Format::json}, {"raw", Format::raw}})
-                      .value_or(source.format);
+  source.format =
+      step.options["format"]
+          .choice<Format>({{"json", Format::json}, {"raw", Format::raw}, {"csv", Format::csv}})
+          .value_or(source.format);
   const Option tombstones = step.options["tombstones"];
   if (tombstones) {
     // A faulty value counts as drop, so that a step which reads `dropped` is not blamed too.
@@ -38,13 +40,14 @@ StepSpec read_source(StepReader& step) {
                             .value_or(Tombstones::drop);
   }
   const Option fields = step.options["fields"];
-  if (source.format == Format::json) {
+  if (source.format != Format::raw) {
     source.fields = read_declared_fields(fields, step);
   } else if (fields) {
     fields.fail("a raw source parses nothing; remove this, or give it format json");
   } else {
     step.lineage.raw_source = step.name;
   }
+  read_csv_options(step, source);
   source.out_of_order =
       step.options["out-of-order"].duration(/*may_be_zero=*/true).value_or(source.out_of_order);
   source.idle_after = step.options["idle-after"].duration().value_or(source.idle_after);

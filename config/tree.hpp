@@ -29,6 +29,7 @@ struct Tree {
   std::string text;
   std::vector<Tree> children;
   Names unset_variables;
+  bool is_quoted = false;  ///< In YAML, so that it is text whatever it spells.
 
   /// A key with nothing after it.
   bool is_blank() const { return shape == Shape::text && text.empty(); }
@@ -39,6 +40,9 @@ struct Tree {
 /// Both take UTF-8 with plain line feeds, and give nothing if the syntax is too broken to go on.
 std::optional<Tree> read_yaml(const std::string& text, Diagnostics& diagnostics);
 std::optional<Tree> read_ini(std::string_view text, Diagnostics& diagnostics);
+
+/// Reads a file as its extension says.
+std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& diagnostics);
 
 /// Applies one `a.b.c=VALUE`.
 void apply_override(Tree& root, std::string_view assignment, Diagnostics& diagnostics);

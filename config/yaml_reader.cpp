@@ -47,7 +47,8 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnScalar(const Mark& mark, const std::string& tag, anchor_t anchor,
                 const std::string& value) override {
-    Tree scalar{.shape = Shape::text, .where = location(mark), .text = value};
+    Tree scalar{
+        .shape = Shape::text, .where = location(mark), .text = value, .is_quoted = tag == "!"};
     if (refuse_tag(mark, tag)) scalar.shape = Shape::invalid;
     count(scalar, open_.size(), mark);
     add(std::move(scalar), anchor, mark);

@@ -33,7 +33,8 @@ class Output {
 
   /// Passes an event on as it is.
   virtual void emit(Port port, const Event& event) = 0;
-  /// The same, with a JSON object as its new payload.
+  /// The same, with a JSON object as its new payload. If a later step cannot read that, it becomes
+  /// a dead letter.
   virtual void emit(Port port, const Event& event, std::string_view json) = 0;
   /// `reason` is a short, stable code.
   virtual void dead_letter(const Event& event, std::string_view reason,
@@ -67,6 +68,11 @@ class Context : public Output {
 
   /// Emits a record of its own: a JSON object with the current key as its key, and no headers.
   virtual void emit_new(Port port, std::string_view json, Millis timestamp) = 0;
+
+  /// Whether no step reads the port, and what leaves on it is only counted.
+  virtual bool drops(Port port) const = 0;
+  /// For such a port: counts records without their having to be built.
+  virtual void count_dropped(Port port, size_t records) = 0;
 
   /// All of an event as bytes to keep in state: payload, meta, record key, headers and origin.
   virtual std::string_view pack(const Event& event) = 0;

@@ -11,12 +11,9 @@ namespace {
 
 class FileReader final : public Reader {
  public:
-  FileReader(std::string job, const std::vector<Input>& inputs, std::vector<Head> heads,
+  FileReader(const JobPlan& plan, const std::vector<Input>& inputs, std::vector<Head> heads,
              std::atomic<bool>& reached_end)
-      : job_(std::move(job)),
-        unannounced_(inputs),
-        heads_(std::move(heads)),
-        reached_end_(reached_end) {
+      : plan_(plan), unannounced_(inputs), heads_(std::move(heads)), reached_end_(reached_end) {
     for (const Input& input : inputs) {
       auto source = std::ranges::find_if(
           turns_, [&](const Source& known) { return known.files.front().step == input.step; });
@@ -40,10 +37,21 @@ class FileReader final : public Reader {
     std::unique_ptr<LineReader> lines;
   };
 
+  std::optional<CsvRows> csv_rows(const Input& input) const {
+    if (!plan_.links_in.empty()) return std::nullopt;
+    for (const Step& step : plan_.steps) {
+      const auto* source = std::get_if<SourceSpec>(&step.spec);
+      if (source != nullptr && source->format == Format::csv && step.reads(input))
+        return CsvRows(*source);
+    }
+    return std::nullopt;
+  }
+
   void take_turn(Records& records) {
     Source& source = turns_.front();
     if (!source.lines)
-      source.lines = std::make_unique<LineReader>(job_, source.files.front(), heads_);
+      source.lines = std::make_unique<LineReader>(plan_.label(), source.files.front(),
+                                                  csv_rows(source.files.front()), heads_);
     if (!source.lines->read(records)) {
       source.lines.reset();
       source.files.pop_front();
@@ -51,7 +59,7 @@ class FileReader final : public Reader {
     source.files.empty() ? turns_.pop_front() : turns_.splice(turns_.end(), turns_, turns_.begin());
   }
 
-  std::string job_;
+  const JobPlan& plan_;
   std::vector<Input> unannounced_;
   std::vector<Head> heads_;
   std::atomic<bool>& reached_end_;
@@ -62,7 +70,14 @@ class FileReader final : public Reader {
 
 std::unique_ptr<Reader> read_files(std::string job, const std::vector<Input>& inputs,
                                    std::vector<Head> heads, std::atomic<bool>& reached_end) {
-  return std::make_unique<FileReader>(std::move(job), inputs, std::move(heads), reached_end);
+  static std::deque<JobPlan> plans;
+  return read_files(plans.emplace_back(JobPlan{.name = std::move(job)}), inputs, std::move(heads),
+                    reached_end);
+}
+
+std::unique_ptr<Reader> read_files(const JobPlan& plan, const std::vector<Input>& inputs,
+                                   std::vector<Head> heads, std::atomic<bool>& reached_end) {
+  return std::make_unique<FileReader>(plan, inputs, std::move(heads), reached_end);
 }
 
 }  // namespace weir

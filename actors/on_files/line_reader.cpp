@@ -15,8 +15,9 @@ constexpr size_t kept_of_long_line = 1 << 10;
 
 }  // namespace
 
-LineReader::LineReader(const std::string& job, Input input, const std::vector<Head>& heads)
-    : input_(std::move(input)) {
+LineReader::LineReader(const std::string& job, Input input, std::optional<CsvRows> csv,
+                       const std::vector<Head>& heads)
+    : input_(std::move(input)), csv_(std::move(csv)) {
   Position furthest;
   for (const Head& head : heads) furthest = std::max(furthest, position_in(head.next, input_));
   start(furthest.incarnation);
@@ -62,13 +63,12 @@ bool LineReader::read(Records& records) {
   Range& range = records.ranges.emplace_back(input_, position_.offset, position_);
   bool more = true;
   for (int wait_ms = idle_wait_ms; more && !records.full(); wait_ms = 0) {
-    char* piece = records.arena.allocate(fetch_size);
-    const auto count = stream_->read(piece, fetch_size, wait_ms);
+    char* piece = records.arena.allocate(open_row_.size() + fetch_size);
+    const auto count = stream_->read(std::ranges::copy(open_row_, piece).out, fetch_size, wait_ms);
     if (!count) break;
     more = *count > 0;
-    if (more) {
-      take_piece({piece, *count}, range, records);
-    } else {
+    take_piece({piece, open_row_.size() + *count}, !more, range, records);
+    if (!more) {
       add_line("", range, records);  // The last line needs no line break.
       mark(range);
     }
@@ -80,26 +80,34 @@ bool LineReader::read(Records& records) {
   return more;
 }
 
+size_t LineReader::first_record(std::string_view text, bool ends_input) {
+  return csv_ && begun_size_ == 0 ? csv_->first_record(text, ends_input) : text.find('\n') + 1;
+}
+
 /// Records point into the piece. Only a line that spans pieces is copied.
-void LineReader::take_piece(std::string_view piece, Range& range, Records& records) {
-  const std::string_view whole_lines = piece.substr(0, piece.rfind('\n') + 1);
-  if (!whole_lines.empty()) {
-    XXH3_64bits_update(&hash_, whole_lines.data(), whole_lines.size());
-    for (std::string_view rest = whole_lines; !rest.empty();) {
-      const size_t size = rest.find('\n') + 1;
-      add_line(rest.substr(0, size), range, records);
-      rest.remove_prefix(size);
-    }
+void LineReader::take_piece(std::string_view piece, bool ends_input, Range& range,
+                            Records& records) {
+  std::string_view begun = piece;
+  while (const size_t size = first_record(begun, ends_input)) {
+    add_line(begun.substr(0, size), range, records);
+    begun.remove_prefix(size);
+  }
+  if (begun.size() < piece.size()) {
+    XXH3_64bits_update(&hash_, piece.data(), piece.size() - begun.size());
     mark(range);
   }
-  const std::string_view begun = piece.substr(whole_lines.size());
+  const bool is_open_row =
+      csv_ && !ends_input && begun_size_ == 0 && begun.size() <= CsvRows::longest_multiline_row;
+  open_row_ = is_open_row ? begun : "";
+  if (is_open_row) return;
   XXH3_64bits_update(&hash_, begun.data(), begun.size());
   begun_size_ += begun.size();
   if (begun_.size() <= max_line_bytes) begun_ += begun;
 }
 
 void LineReader::add_line(std::string_view ending, const Range& range, Records& records) {
-  Record record{.range = &range, .offset = position_.offset, .line = line_++, .value = ending};
+  Record record{.range = &range, .offset = position_.offset, .line = line_, .value = ending};
+  line_ += csv_ ? std::ranges::count(ending, '\n') : 1;
   const size_t size = begun_size_ + ending.size();
   position_.offset += static_cast<int64_t>(size);
   if (std::exchange(begun_size_, 0) > 0) {
@@ -112,7 +120,8 @@ void LineReader::add_line(std::string_view ending, const Range& range, Records& 
   // Any line may begin with the mark, where files that had one were joined.
   std::string_view& value = record.value = without_bom(record.value);
   while (value.ends_with('\n') || value.ends_with('\r')) value.remove_suffix(1);
-  if (value.find_first_not_of(" \t") != std::string_view::npos || record.oversized)
+  const bool is_blank = value.find_first_not_of(" \t") == std::string_view::npos;
+  if (record.oversized || !(is_blank || (csv_ && csv_->is_header(record, records.arena))))
     records.add(record);
 }
 

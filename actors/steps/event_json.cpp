@@ -38,9 +38,20 @@ std::vector<JsonMember> retype(Value container, const FieldTable::Node& node, co
   return members;
 }
 
+/// Every column has a slot.
+std::vector<JsonMember> columns_of(const JobPlan& plan, const Event& event) {
+  const auto& columns = std::get<SourceSpec>(plan.steps[event.author].spec).columns;
+  std::vector<JsonMember> members;
+  members.reserve(columns.size());
+  for (const std::string& column : columns)
+    members.push_back({column, event.fields[*plan.fields.root().member(column)->slot]});
+  return members;
+}
+
 }  // namespace
 
 std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, Arena& arena) {
+  if (holds_csv(plan, event)) return columns_of(plan, event);
   if (!holds_json(plan, event)) return {};
   const Value object = Value::object(without_bom(event.value));
   return event.retyped ? retype(object, plan.fields.root(), event.fields, arena)
@@ -49,8 +60,10 @@ std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, A
 
 bool append_event_json(std::string& out, const JobPlan& plan, const Event& event, Arena& arena) {
   if (is_null(event.value)) return append_json(out, Value::null());
-  if (!holds_json(plan, event)) return append_json(out, Value::string(event.value));
-  if (!event.retyped) return append_json(out, Value::object(without_bom(event.value)));
+  if (!holds_csv(plan, event)) {
+    if (!holds_json(plan, event)) return append_json(out, Value::string(event.value));
+    if (!event.retyped) return append_json(out, Value::object(without_bom(event.value)));
+  }
   append_members(out, typed_members(plan, event, arena), true);
   return true;
 }

@@ -1,5 +1,6 @@
 #include "actors/steps/field_reader.hpp"
 
+#include "actors/steps/event_json.hpp"
 #include "actors/steps/field_types.hpp"
 #include "actors/steps/operator.hpp"
 
@@ -14,10 +15,21 @@ bool same_json(Value before, Value after) {
          (!after.has_text() || same_text(before.text(), after.text()));
 }
 
+Value text_value(std::string_view utf8) {
+  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+  return std::ranges::any_of(utf8, needs_escape) ? Value::string(utf8) : Value::plain_string(utf8);
+}
+
 /// Only these steps write whole events anew.
 bool needs_typed_json(const Step& step) {
   const auto* map = std::get_if<MapSpec>(&step.spec);
   return map != nullptr ? map->keep : std::holds_alternative<OperatorSpec>(step.spec);
+}
+
+Format format_of(const JobPlan& plan, const Event& event) {
+  if (is_null(event.value) || event.author == no_author) return Format::raw;
+  const auto* source = std::get_if<SourceSpec>(&plan.steps[event.author].spec);
+  return source == nullptr ? Format::json : source->format;
 }
 
 }  // namespace
@@ -25,33 +37,72 @@ bool needs_typed_json(const Step& step) {
 FieldReader::FieldReader(const JobPlan& plan)
     : plan_(plan),
       json_(plan.fields),
-      tracks_types_(std::ranges::any_of(plan.steps, needs_typed_json)) {}
+      tracks_types_(std::ranges::any_of(plan.steps, needs_typed_json)) {
+  for (uint32_t index = 0; index < plan.steps.size(); ++index) {
+    const auto* source = std::get_if<SourceSpec>(&plan.steps[index].spec);
+    if (source == nullptr || source->format != Format::csv) continue;
+    Csv& csv = csv_.emplace(index, Csv{CsvParser(source->separator)}).first->second;
+    for (const std::string& column : source->columns)
+      csv.slots.push_back(*plan.fields.root().member(column)->slot);
+  }
+}
 
 bool holds_json(const JobPlan& plan, const Event& event) {
-  if (is_null(event.value) || event.author == no_author) return false;
-  const auto* source = std::get_if<SourceSpec>(&plan.steps[event.author].spec);
-  return source == nullptr || source->format == Format::json;
+  return format_of(plan, event) == Format::json;
+}
+
+bool holds_csv(const JobPlan& plan, const Event& event) {
+  return format_of(plan, event) == Format::csv;
 }
 
 std::optional<Rejection> FieldReader::read(Event& event, Arena& arena) {
   Value* slots = arena.make_array<Value>(plan_.fields.size());
   event.fields = slots;
-  if (!holds_json(plan_, event)) return std::nullopt;
-  if (event.value.empty()) return Rejection{"empty-value", "the value is empty, which is not JSON"};
+  const Format format = format_of(plan_, event);
+  if (format == Format::raw) return std::nullopt;
+  if (auto refusal =
+          format == Format::json ? read_json(event, slots, arena) : read_csv(event, slots, arena))
+    return refusal;
 
-  Value root;
-  if (auto refusal = json_.read(event.value, slots, root, arena)) return refusal;
-  if (!root.is(Kind::object)) {
-    return make_rejection(arena, "not-an-object", "an event is a JSON object, not this type: {}",
-                          root.type_name());
-  }
   if (const auto* source = std::get_if<SourceSpec>(&plan_.steps[event.author].spec)) {
     for (const DeclaredField& field : source->fields) {
       const Value before = slots[field.slot];
       if (auto refusal = apply_declaration(field, slots[field.slot], arena)) return refusal;
-      if (tracks_types_ && !same_json(before, slots[field.slot])) event.retyped = true;
+      if (tracks_types_ && !event.retyped && !same_json(before, slots[field.slot]))
+        event.retyped = true;
     }
   }
+  if (const auto whole = plan_.fields.root().slot; whole && format == Format::csv) {
+    std::string json;
+    static_cast<void>(append_event_json(json, plan_, event, arena));  // The row is UTF-8.
+    slots[*whole] = Value::object(arena.copy(json));
+  }
+  return std::nullopt;
+}
+
+std::optional<Rejection> FieldReader::read_json(const Event& event, Value* slots, Arena& arena) {
+  if (event.value.empty()) return Rejection{"empty-value", "the value is empty, which is not JSON"};
+  Value root;
+  if (auto refusal = json_.read(event.value, slots, root, arena)) return refusal;
+  if (root.is(Kind::object)) return std::nullopt;
+  return make_rejection(arena, "not-an-object", "an event is a JSON object, not this type: {}",
+                        root.type_name());
+}
+
+std::optional<Rejection> FieldReader::read_csv(const Event& event, Value* slots, Arena& arena) {
+  if (event.value.empty()) return Rejection{"empty-value", "the value is empty, which is no row"};
+  if (!is_utf8(event.value)) return Rejection{"invalid-utf8", "the value is not UTF-8 text"};
+  auto& [parser, columns] = csv_.at(event.author);
+  if (const auto why = parser.split(without_bom(event.value), arena))
+    return make_rejection(arena, "invalid-csv", "not a row of CSV: {}", *why);
+  const auto& cells = parser.cells();
+  if (cells.size() < columns.size()) {
+    return make_rejection(arena, "missing-column", "the row has {} of the {} columns{}",
+                          cells.size(), columns.size(),
+                          cells.size() == 1 ? "; is the source's separator right?" : "");
+  }
+  for (size_t index = 0; index < columns.size(); ++index)
+    slots[columns[index]] = is_null(cells[index]) ? Value::null() : text_value(cells[index]);
   return std::nullopt;
 }
 

@@ -129,7 +129,7 @@ void LinkReader::process(Batch& batch) {
   }
 
   for (auto& [range, mark] : marks) {
-    if (range->complete_until == forever) mark.complete_until = forever;
+    mark.complete_until = std::max(mark.complete_until, range->complete_until);
     batch.marks.push_back(mark);
     for (const Link& link : plan_.links_out) {
       batch.marks.push_back({.range = range,

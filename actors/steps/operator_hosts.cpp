@@ -84,6 +84,16 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     emit_as_author(port, own_event(json, timestamp));
   }
 
+  bool drops(api::Port port) const override {
+    return plan().ports[step().ports.at(port)].fate == Fate::ends;
+  }
+  void count_dropped(api::Port port, size_t records) override {
+    if (!drops(port)) throw std::logic_error("the port's records are not dropped");
+    auto& events = batch_->ports[step().ports[port]];
+    events.insert(events.end(), records, &stand_in_);
+    emitted_bytes_ += records * sizeof(void*);
+  }
+
   std::string_view pack(const Event& event) override {
     packed_.clear();
     packer().pack(event, packed_);
@@ -173,6 +183,7 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   std::unique_ptr<api::TwoInputOperator> operator_;
   Millis time_ = 0;
   std::string packed_;
+  Event stand_in_;  ///< For records that are only counted.
 };
 
 }  // namespace

@@ -71,7 +71,9 @@ class StepOutput : public Host, public Interface {
     event.author = this->index();
     event.retyped = false;
     if (this->step().fields_read_later) {
-      if (const auto refusal = fields_.read(event, arena())) throw Refused{*refusal};
+      // Not an exception, which would leave the operator's state half changed.
+      if (const auto refusal = fields_.read(event, arena()))
+        return Host::dead_letter(*batch_, event, *refusal);
     }
     put(port, event);
   }

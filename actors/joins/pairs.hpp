@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "actors/joins/stored.hpp"
+
+namespace weir::joins {
+
+/// Writes the current key's pairs. A thousand events a side make a million, so a large product is
+/// stored and paid off a piece at a time.
+class Pairs {
+ public:
+  /// Indexes of a left and a right half.
+  using Cell = std::pair<size_t, size_t>;
+
+  /// Products go to `port`. `owed` is the figure in the key's summary.
+  Pairs(KeyedStore& store, api::Port port, uint64_t& owed)
+      : rows_(store, "rows"), columns_(store, "columns"), port_(port), owed_(owed) {}
+
+  void emit(api::Port port, const Half& left, const Half& right, Context& context);
+
+  /// Every left with every right, but for one cell. No pairs may be owed.
+  void begin_product(const BySide<std::vector<Half>>& halves, std::optional<Cell> but,
+                     Context& context);
+  void pay_piece(Context& context);
+
+ private:
+  /// A left half, and the column that it skips or one past the last.
+  using Row = std::pair<uint64_t, Half>;
+
+  void emit_row(const Half& left, const std::vector<Half>& columns, uint64_t skipped,
+                Context& context);
+
+  MapState<uint64_t, Row> rows_;
+  ListState<Half> columns_;
+  api::Port port_;
+  uint64_t& owed_;
+  std::string json_;
+};
+
+}  // namespace weir::joins

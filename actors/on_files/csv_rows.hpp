@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "actors/steps/csv_parser.hpp"
+#include "config/plan.hpp"
+#include "messages/event.hpp"
+
+namespace weir {
+
+/// Tells where the rows of a CSV file end, and which are headers. Its answers depend only on the
+/// bytes from the row on and the line's number, so a file can be resumed at any row.
+class CsvRows {
+ public:
+  /// A quote that is still open after this many bytes is taken for a stray one.
+  static constexpr size_t longest_multiline_row = size_t{1} << 20;
+
+  explicit CsvRows(const SourceSpec& source);
+
+  /// The size of the first record, with its line break; 0 if more text must come. A line with a
+  /// stray quote is a record by itself, so that it cannot swallow good rows.
+  size_t first_record(std::string_view text, bool ends_input);
+
+  /// Throws a Failure if it is a header that puts the columns in another order.
+  bool is_header(const Record& record, Arena& arena);
+
+ private:
+  const SourceSpec& source_;
+  std::vector<std::string> names_;  ///< In lower case.
+  CsvParser parser_;
+};
+
+}  // namespace weir
