@@ -8,9 +8,6 @@
 namespace weir::kafka {
 namespace {
 
-/// Every broker is asked, so one that is down uses up all of the timeout.
-constexpr int quick_timeout_ms = 500;
-
 /// The consumer protocol's assignment: a version, then topics, each with its partitions.
 std::vector<Input> assigned_partitions(const rd_kafka_group_member_info& member) {
   std::vector<Input> partitions;
@@ -41,9 +38,15 @@ GroupDescription to_description(const rd_kafka_group_info& group) {
 }  // namespace
 
 Group::Group(std::string job, const Properties& properties)
-    : name_(properties.at("group.id")), client_(RD_KAFKA_CONSUMER, std::move(job), properties) {}
+    : job_(std::move(job)),
+      name_(properties.at("group.id")),
+      groupless_(properties),
+      client_(RD_KAFKA_CONSUMER, job_, properties) {
+  groupless_.erase("group.id");
+}
 
 GroupOffsets Group::offsets(const std::vector<Input>& inputs) const {
+  rd_kafka_poll(client_.get(), 0);  // Connection errors pile up unless they are served.
   if (inputs.empty()) return {};
   const PartitionList list = to_list(inputs, RD_KAFKA_OFFSET_INVALID);
   client_.check(rd_kafka_committed(client_.get(), list.get(), request_timeout_ms),
@@ -55,20 +58,19 @@ GroupOffsets Group::offsets(const std::vector<Input>& inputs) const {
 }
 
 GroupDescription Group::describe() const {
-  rd_kafka_poll(client_.get(), 0);  // Connection errors pile up unless they are served.
+  // The call fails if any broker that the client has ever known is down. A new client knows only
+  // those that the cluster now lists.
+  const Client client(RD_KAFKA_CONSUMER, job_, groupless_);
   const std::string doing = "describe group " + name_;
-  rd_kafka_resp_err_t code{};
-  for (const int timeout_ms : {quick_timeout_ms, request_timeout_ms}) {
-    const rd_kafka_group_list* found = nullptr;
-    code = rd_kafka_list_groups(client_.get(), name_.c_str(), &found, timeout_ms);
-    const Owned<const rd_kafka_group_list, rd_kafka_group_list_destroy> owned(found);
-    if (found != nullptr && found->group_cnt > 0) {
-      client_.check(found->groups->err, doing);
-      return to_description(*found->groups);
-    }
-    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return {};
+  const rd_kafka_group_list* found = nullptr;
+  const auto code = rd_kafka_list_groups(client.get(), name_.c_str(), &found, request_timeout_ms);
+  const Owned<const rd_kafka_group_list, rd_kafka_group_list_destroy> owned(found);
+  if (found == nullptr || found->group_cnt == 0) {
+    client.check(code, doing);
+    return {};
   }
-  throw client_.failure(code, doing);
+  client.check(found->groups->err, doing);
+  return to_description(*found->groups);
 }
 
 }  // namespace weir::kafka

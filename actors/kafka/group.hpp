@@ -32,7 +32,9 @@ class Group {
   GroupDescription describe() const;
 
  private:
+  std::string job_;
   std::string name_;
+  Properties groupless_;
   Client client_;
 };
 

@@ -103,7 +103,7 @@ class FileRun final : public Run {
 
   std::unique_ptr<Reader> open_reader(const std::vector<Head>& heads) override {
     inputs_ = job_.plan.links_in.empty() ? job_.inputs : job_.spools();
-    return read_files(job_.plan.label(), inputs_, heads, reached_end_);
+    return read_files(job_.plan, inputs_, heads, reached_end_);
   }
 
   void all_committed() override {

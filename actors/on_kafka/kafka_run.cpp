@@ -11,6 +11,17 @@
 namespace weir {
 namespace {
 
+/// A look-up that fails for now, as while a dead node's transaction holds the group's offsets, is
+/// no reason to restart the shards.
+auto for_source(auto look_up) {
+  try {
+    return look_up();
+  } catch (const Failure& failure) {
+    if (failure.remedy() != Remedy::restart_run) throw;
+    throw Failure(Remedy::restart_source, "{}", failure.what());
+  }
+}
+
 class KafkaRun final : public Run {
  public:
   explicit KafkaRun(KafkaTerm term)
@@ -41,15 +52,10 @@ class KafkaRun final : public Run {
 
   std::unique_ptr<Reader> open_reader(const std::vector<Head>& heads) override {
     job_id_ = heads.front().job.id;
-    try {
+    for_source([this] {
       kafka_.inputs();  // Halts if one is gone.
       check_tags(kafka_, term_.inputs, job_id_);
-    } catch (const Failure& failure) {
-      // A dead node's transaction may hold the offsets for a while; the shards need not restart.
-      throw failure.remedy() == Remedy::restart_run
-          ? Failure(Remedy::restart_source, "{}", failure.what())
-          : failure;
-    }
+    });
     Positions from;
     for (const Input& input : term_.inputs) from[input] = lowest_position(heads, input);
     return std::make_unique<InputReader>(kafka_, from, term_.drain ? goal(heads) : std::nullopt);
@@ -60,7 +66,7 @@ class KafkaRun final : public Run {
   }
 
   std::map<ShardId, std::string> shard_owners() const override {
-    const auto group = kafka_.group().describe();
+    const auto group = for_source([this] { return kafka_.group().describe(); });
     if (!group.stable) throw Failure(Remedy::restart_source, "the group is rebalancing");
     std::map<ShardId, std::string> owners;
     for (const auto& member : group.members) {

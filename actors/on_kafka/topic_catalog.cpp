@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/log.hpp"
 #include "actors/steps/sink.hpp"
 
 namespace weir {
@@ -55,9 +56,24 @@ std::shared_ptr<const Target> TopicCatalog::find(const std::string& name, bool c
   if (auto target = known(name)) return target;
   const std::scoped_lock loading(loading_mutex_);
   if (auto target = known(name)) return target;
-  if (create) kafka_.create_topic(name, -1, {});
-  if (create || std::abs(kafka_.job().clock() - listed_at_) >= miss_interval) load(targets_);
+  if ((create && try_to_create(name)) ||
+      std::abs(kafka_.job().clock() - listed_at_) >= miss_interval)
+    load(targets_);
   return known(name);
+}
+
+/// An event may name a topic that the broker will never create, which must not stop the job.
+bool TopicCatalog::try_to_create(const std::string& name) {
+  if (refused_.contains(name)) return false;
+  try {
+    kafka_.create_topic(name, -1, {});
+    return true;
+  } catch (const Failure& failure) {
+    if (failure.remedy() < Remedy::halt) throw;
+    log_warning(kafka_.plan().label(), "{}", failure.what());
+    refused_.insert(name);
+    return false;
+  }
 }
 
 bool TopicCatalog::is_input(const std::string& name) const {
@@ -69,6 +85,7 @@ void TopicCatalog::keep_fresh() {
   if (std::abs(kafka_.job().clock() - described_at_) < refresh_interval) return;
   load({});
   described_at_ = listed_at_;
+  refused_.clear();
   if (!known(kafka_.plan().changelog_topic)) throw kafka_.changelog_deleted();
   for (const std::string& topic : fixed_) {
     if (!known(topic)) throw missing_topic(topic);

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "actors/on_kafka/kafka_job.hpp"
@@ -28,6 +29,7 @@ class TopicCatalog final : public Topics {
 
   std::shared_ptr<const Target> known(const std::string& name) const;
   bool may_write(const std::string& name) const;
+  bool try_to_create(const std::string& name);
   void load(Targets kept);
 
   const KafkaJob& kafka_;
@@ -41,6 +43,7 @@ class TopicCatalog final : public Topics {
   std::mutex loading_mutex_;
   Millis listed_at_ = 0;
   Millis described_at_ = 0;
+  std::set<std::string> refused_;  ///< Could not be created since then.
 };
 
 /// What a topic with these settings accepts.

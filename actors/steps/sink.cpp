@@ -158,7 +158,8 @@ Sink::Refusal Sink::fit_topic(const Target& target, Output& output, Batch& batch
 
 Sink::Refusal Sink::fit_line(const Event& event, Output& output, Arena& arena) const {
   output = {.value = is_null(output.value) ? "null" : output.value};
-  if (output.value.find('\n') == std::string_view::npos) return std::nullopt;
+  if (output.value.find('\n') == std::string_view::npos || holds_csv(plan(), event))
+    return std::nullopt;
   if (!holds_json(plan(), event)) {
     return Rejection{"unwritable", "a raw value with a line break cannot be a line of a file"};
   }

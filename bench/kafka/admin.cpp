@@ -73,6 +73,16 @@ void Admin::configure_topic(const std::string& topic, const Settings& configs) {
               rd_kafka_ConfigResource_error);
 }
 
+void Admin::delete_group(const std::string& group) {
+  const Owned<rd_kafka_DeleteGroup_t, rd_kafka_DeleteGroup_destroy> request(
+      rd_kafka_DeleteGroup_new(group.c_str()));
+  auto* requests = request.get();
+  rd_kafka_DeleteGroups(uncommitted_.get(), &requests, 1, nullptr, replies_.get());
+  check_reply(
+      replies_, rd_kafka_DeleteGroups_result_groups, "delete group " + group,
+      [](const auto* result) { return rd_kafka_error_code(rd_kafka_group_result_error(result)); });
+}
+
 void Admin::delete_topic(const std::string& topic) {
   if (partition_count(topic) == 0) return;
   const Owned<rd_kafka_DeleteTopic_t, rd_kafka_DeleteTopic_destroy> request(

@@ -26,6 +26,8 @@ class Admin {
   bool is_empty(const std::string& topic, int partition);
   bool has_open_transaction(const std::string& topic);
 
+  /// As when its offsets expire. The group must have no members.
+  void delete_group(const std::string& group);
   int member_count(const std::string& group);
   /// Whether the group is known to have this many members, and no rebalance is under way.
   bool is_stable(const std::string& group, int members);

@@ -18,3 +18,14 @@ weir_test(cluster_test
   SOURCES cluster_nodes_test.cpp job_change_test.cpp
   LIBRARIES weir_test_support
 )
+
+weir_test(join_job_test
+  SOURCES joins_test.cpp
+  LIBRARIES weir_test_support fmt::fmt
+  PROPERTIES RESOURCE_LOCK red-green-topics
+)
+
+weir_test(recovery_test
+  SOURCES kafka_recovery_test.cpp
+  LIBRARIES weir_test_support weir_state
+)
