@@ -15,7 +15,7 @@ inline Half half_of(const Place& place, const HeldEvent& event) {
 class HeldEvents {
  public:
   /// `size` is this side's figure in the key's summary.
-  HeldEvents(KeyedStore& store, const std::string& name, uint32_t& size)
+  HeldEvents(KeyedStore& store, const std::string& name, uint64_t& size)
       : events_(store, name), size_(size) {}
 
   size_t size() const { return size_; }
@@ -49,7 +49,7 @@ class HeldEvents {
 
  private:
   MapState<Place, HeldEvent> events_;
-  uint32_t& size_;
+  uint64_t& size_;
 };
 
 }  // namespace weir::joins

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 namespace weir::joins {
 namespace {
 
@@ -12,7 +14,8 @@ constexpr uint64_t dropped_per_piece = 65'536;
 
 void Pairs::emit(api::Port port, const Half& left, const Half& right, Context& context) {
   json_.assign(R"({"left":)").append(left.json).append(R"(,"right":)").append(right.json);
-  json_.append(R"(,"diff":)").append(std::to_string(std::abs(left.time - right.time))) += '}';
+  json_.append(R"(,"diff":)").append(fmt::format_int(std::abs(left.time - right.time)).c_str()) +=
+      '}';
   context.emit_new(port, json_, std::max(left.timestamp, right.timestamp));
 }
 

@@ -4,6 +4,7 @@
 #include <compare>
 
 #include "actors/api/operator.hpp"
+#include "actors/api/varint.hpp"
 
 // What joins keep for a key. docs/join-formats.md gives the bytes.
 
@@ -31,7 +32,7 @@ struct BySide {
 };
 
 struct KeySummary {
-  BySide<uint32_t> events{};
+  BySide<uint64_t> events{};
   uint64_t arrivals = 0;
   uint64_t pairs_owed = 0;
   Millis due = forever;  ///< When the join next has something to settle.
@@ -67,25 +68,27 @@ struct Half {
 template <>
 struct weir::Codec<weir::joins::KeySummary> {
   static void encode(std::string& out, const joins::KeySummary& key) {
-    ByteWriter(out).put(key.events.left, key.events.right, key.arrivals, key.pairs_owed, key.due);
+    put_varints(out, key.events.left, key.events.right, key.arrivals, key.pairs_owed, key.due);
   }
   static joins::KeySummary decode(ByteReader& in) {
-    return {{in.get<uint32_t>(), in.get<uint32_t>()},
-            in.get<uint64_t>(),
-            in.get<uint64_t>(),
-            in.get<Millis>()};
+    return {{get_varint<uint64_t>(in), get_varint<uint64_t>(in)},
+            get_varint<uint64_t>(in),
+            get_varint<uint64_t>(in),
+            get_varint(in)};
   }
 };
 
+/// It leaves out zeros at its end, so nothing may follow it.
 template <>
 struct weir::Codec<weir::joins::Place> {
   static void encode(std::string& out, const joins::Place& place) {
-    encode_all(out, place.time, place.digest);
+    encode_all(out, place.time);
+    if (place.digest != 0 || place.arrival != 0) encode_all(out, place.digest);
     if (place.arrival != 0) encode_all(out, place.arrival);
   }
-  /// It must come last.
   static joins::Place decode(ByteReader& in) {
-    return {Codec<Millis>::decode(in), in.get<uint64_t>(), in.done() ? 0 : in.get<uint64_t>()};
+    const auto next = [&] { return in.done() ? 0 : in.get<uint64_t>(); };
+    return {Codec<Millis>::decode(in), next(), next()};
   }
 };
 
@@ -93,18 +96,16 @@ struct weir::Codec<weir::joins::Place> {
 template <>
 struct weir::Codec<weir::joins::HeldEvent> {
   static void encode(std::string& out, const joins::HeldEvent& event) {
-    const auto json_at = static_cast<int32_t>(event.packed.find(event.json));
-    ByteWriter(out)
-        .put(uint8_t{event.is_paired}, event.arrived, event.timestamp, json_at,
-             static_cast<uint32_t>(event.json.size()))
-        .put_text(event.packed);
+    const auto json_at = static_cast<int64_t>(event.packed.find(event.json));
+    put_varints(out, event.is_paired, event.arrived, event.timestamp, json_at, event.json.size());
+    put_short_text(out, event.packed);
     if (json_at < 0) out += event.json;
   }
   static joins::HeldEvent decode(ByteReader& in) {
-    joins::HeldEvent event{in.get<uint8_t>() != 0, in.get<Millis>(), in.get<Millis>()};
-    const auto json_at = in.get<int32_t>();
-    const auto json_size = in.get<uint32_t>();
-    event.packed = in.get_text();
+    joins::HeldEvent event{get_varint<bool>(in), get_varint(in), get_varint(in)};
+    const int64_t json_at = get_varint(in);
+    const auto json_size = get_varint<size_t>(in);
+    event.packed = get_short_text(in);
     event.json = json_at < 0 ? in.take(json_size)
                              : event.packed.substr(static_cast<size_t>(json_at), json_size);
     return event;
@@ -114,9 +115,10 @@ struct weir::Codec<weir::joins::HeldEvent> {
 template <>
 struct weir::Codec<weir::joins::Half> {
   static void encode(std::string& out, const joins::Half& half) {
-    ByteWriter(out).put(half.time, half.timestamp).put_text(half.json);
+    put_varints(out, half.time, half.timestamp);
+    put_short_text(out, half.json);
   }
   static joins::Half decode(ByteReader& in) {
-    return {in.get<Millis>(), in.get<Millis>(), std::string(in.get_text())};
+    return {get_varint(in), get_varint(in), std::string(get_short_text(in))};
   }
 };

@@ -2,24 +2,30 @@
 
 #include <algorithm>
 
+#include "actors/api/varint.hpp"
 #include "messages/value_codec.hpp"
 
 namespace weir {
 
-void EventPacker::pack(const Event& event, std::string& out) const {
+void EventPacker::pack(const Event& event, std::string& out) {
   const Record& record = *event.record;
-  const Input& input = record.range->input;
-  ByteWriter writer(out);
-  constexpr size_t fixed_input_bytes = 4 * sizeof(int32_t);
-  writer.put(static_cast<int32_t>(fixed_input_bytes + input.topic.size() + input.file.size() +
-                                  input.step.size()));
-  put_input(writer, input).put(record.offset, record.line, record.timestamp);
-  writer.put_text(record.key).put_text(record.headers).put_text(record.value);
+  if (record.range->input != last_input_ || packed_input_.empty()) {
+    last_input_ = record.range->input;
+    packed_input_.clear();
+    put_varints(packed_input_, last_input_.partition);
+    for (const auto* text : {&last_input_.topic, &last_input_.file, &last_input_.step})
+      put_short_text(packed_input_, *text);
+  }
+  put_short_text(out, packed_input_);
+  put_varints(out, record.offset, record.line, record.timestamp);
+  for (const std::string_view bytes : {record.key, record.headers, record.value})
+    put_short_text(out, bytes);
 
   const bool has_own_value = event.value.data() != record.value.data();
-  writer.put_text(has_own_value ? event.value : std::string_view{});
-  writer.put_text(event.author == no_author ? ""
-                                            : std::string_view(plan_.steps[event.author].name));
+  put_short_text(out, has_own_value ? event.value : std::string_view{});
+  put_short_text(out,
+                 event.author == no_author ? "" : std::string_view(plan_.steps[event.author].name));
+  ByteWriter writer(out);
   for (size_t slot = 0; event.meta != nullptr && slot < plan_.meta_names.size(); ++slot) {
     if (!event.meta[slot].is(Kind::missing))
       put_value(writer.put_text(plan_.meta_names[slot]), event.meta[slot]);
@@ -28,16 +34,16 @@ void EventPacker::pack(const Event& event, std::string& out) const {
 
 Event EventPacker::unpack(std::string_view packed, Arena& arena) {
   ByteReader in(packed);
-  Record* record = arena.make(Record{.range = range_of(in.get_text()),
-                                     .offset = in.get<int64_t>(),
-                                     .line = in.get<int64_t>(),
-                                     .timestamp = in.get<Millis>(),
-                                     .key = in.get_text()});
-  record->headers = in.get_text();
-  record->value = in.get_text();
-  Event event{.record = record, .value = in.get_text()};
+  Record* record = arena.make(Record{.range = range_of(get_short_text(in)),
+                                     .offset = get_varint(in),
+                                     .line = get_varint(in),
+                                     .timestamp = get_varint(in),
+                                     .key = get_short_text(in)});
+  record->headers = get_short_text(in);
+  record->value = get_short_text(in);
+  Event event{.record = record, .value = get_short_text(in)};
   if (is_null(event.value)) event.value = record->value;
-  const auto author = std::ranges::find(plan_.steps, in.get_text(), &Step::name);
+  const auto author = std::ranges::find(plan_.steps, get_short_text(in), &Step::name);
   if (author != plan_.steps.end())
     event.author = static_cast<uint32_t>(author - plan_.steps.begin());
 
@@ -63,7 +69,9 @@ const Range* EventPacker::range_of(std::string_view packed_input) {
   auto found = ranges_.find(packed_input);
   if (found == ranges_.end()) {
     ByteReader in(packed_input);
-    found = ranges_.emplace(packed_input, Range{get_input(in)}).first;
+    const auto partition = get_varint<int32_t>(in);
+    const auto text = [&] { return std::string(get_short_text(in)); };
+    found = ranges_.emplace(packed_input, Range{{text(), partition, text(), text()}}).first;
   }
   return &found->second;
 }

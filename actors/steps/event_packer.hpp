@@ -14,7 +14,7 @@ class EventPacker {
  public:
   explicit EventPacker(const JobPlan& plan) : plan_(plan), fields_(plan) {}
 
-  void pack(const Event& event, std::string& out) const;
+  void pack(const Event& event, std::string& out);
 
   /// The event borrows from `packed`. Throws FormatError.
   Event unpack(std::string_view packed, Arena& arena);
@@ -25,6 +25,8 @@ class EventPacker {
   const JobPlan& plan_;
   FieldReader fields_;
   std::map<std::string, Range, std::less<>> ranges_;
+  Input last_input_;
+  std::string packed_input_;
 };
 
 }  // namespace weir

@@ -10,6 +10,7 @@ namespace {
 /// Timers fire in trips of this size, between which the shard can cut.
 constexpr size_t timers_per_trip = 2048;
 constexpr size_t timer_bytes_per_trip = 1 << 20;
+constexpr size_t prefetch_distance = 8;
 
 class StatelessHost final : public StepOutput<StepOperator, api::Output> {
  public:
@@ -114,7 +115,11 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     batch_ = &batch;
     store_->set_now(batch.now);
     const size_t before = store_->uncut_bytes();
-    for (Event* event : events) take(*event);
+    for (size_t index = 0; index < events.size(); ++index) {
+      if (index + prefetch_distance < events.size())
+        store_->prefetch(events[index + prefetch_distance]->key);
+      take(*events[index]);
+    }
     step_clock().advance(batch.marks, batch.now);
     const size_t fired = fire_timers();
     // Any timer changes the state, even if that now takes less memory.
