@@ -68,13 +68,6 @@ class FileReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> read_files(std::string job, const std::vector<Input>& inputs,
-                                   std::vector<Head> heads, std::atomic<bool>& reached_end) {
-  static std::deque<JobPlan> plans;
-  return read_files(plans.emplace_back(JobPlan{.name = std::move(job)}), inputs, std::move(heads),
-                    reached_end);
-}
-
 std::unique_ptr<Reader> read_files(const JobPlan& plan, const std::vector<Input>& inputs,
                                    std::vector<Head> heads, std::atomic<bool>& reached_end) {
   return std::make_unique<FileReader>(plan, inputs, std::move(heads), reached_end);

@@ -14,7 +14,5 @@ namespace weir {
 /// have to hold all of one side. Sets `reached_end` with the last batch.
 std::unique_ptr<Reader> read_files(const JobPlan& plan, const std::vector<Input>& inputs,
                                    std::vector<Head> heads, std::atomic<bool>& reached_end);
-std::unique_ptr<Reader> read_files(std::string job, const std::vector<Input>& inputs,
-                                   std::vector<Head> heads, std::atomic<bool>& reached_end);
 
 }  // namespace weir

@@ -4,6 +4,7 @@ add_executable(weir-chaos
   click_workload.cpp
   cluster.cpp
   faults.cpp
+  join_workload.cpp
   main.cpp
   network.cpp
   traffic.cpp
@@ -11,4 +12,4 @@ add_executable(weir-chaos
 target_link_libraries(weir-chaos PRIVATE weir_test_support CLI11::CLI11 fmt::fmt)
 
 # These go through millions of records.
-set_source_files_properties(click_workload.cpp traffic.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(click_workload.cpp join_workload.cpp traffic.cpp PROPERTIES COMPILE_OPTIONS -O2)

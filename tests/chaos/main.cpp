@@ -5,6 +5,7 @@
 
 #include "tests/chaos/click_workload.hpp"
 #include "tests/chaos/faults.hpp"
+#include "tests/chaos/join_workload.hpp"
 
 namespace weir::chaos {
 namespace {
@@ -14,6 +15,7 @@ constexpr double least_rate = 1000;
 
 struct Options {
   ClusterOptions cluster;
+  std::string job = "clicks";
   uint64_t seed = 1;
   size_t faults = 0;
   uint64_t events = 0;
@@ -58,7 +60,8 @@ class Suite {
   Suite(const Options& options, Schedule schedule)
       : schedule_(std::move(schedule)),
         events_(options.events > 0 ? options.events : default_events_per_fault * schedule_.size()),
-        workload_(make_click_workload(options.seed)),
+        workload_(options.job == "join" ? make_join_workload(options.seed)
+                                        : make_click_workload(options.seed)),
         cluster_(options.cluster, *workload_, findings_) {}
 
   /// What went wrong, or nothing.
@@ -168,6 +171,7 @@ int run(int argc, char** argv) {
   Options options;
   CLI::App app("The fault suite; scripts/chaos runs it and explains the options");
   app.add_option("--directory", options.cluster.directory)->required();
+  app.add_option("--job", options.job)->check(CLI::IsMember({"clicks", "join"}));
   app.add_option("--seed", options.seed);
   app.add_option("--faults", options.faults)->check(CLI::Range(1, 2000));
   app.add_option("--events", options.events)->check(CLI::Range(1, 1'000'000'000));
