@@ -10,6 +10,7 @@
 #include "app/exit_code.hpp"
 #include "app/run_command.hpp"
 #include "app/status_command.hpp"
+#include "app/test_command.hpp"
 #include "config/load.hpp"
 
 // The whole command line is declared here, since CLI11 is slow to compile.
@@ -95,6 +96,13 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
     check_command(check);
   });
 
+  std::vector<std::string> test_files;
+  bool tests_pass = true;
+  app.add_subcommand("test", "Run job tests, with a fake clock and no broker")
+      ->callback([&] { tests_pass = test_command(test_files, step_types); })
+      ->add_option("FILE", test_files, "A YAML file of test cases")
+      ->required();
+
   StatusArguments status{config};
   add_command(app, "status", "Show each job's nodes, shards and lag", status.config)
       .callback([&] { status_command(status); })
@@ -111,7 +119,7 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_bad_usage;
   }
-  return 0;
+  return tests_pass ? 0 : exit_failed;
 }
 
 }  // namespace

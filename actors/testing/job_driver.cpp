@@ -31,9 +31,9 @@ Jobs stages_of_only_job(Plan& plan, const Clock& clock) {
 
 /// All that a crash loses.
 struct JobDriver::Process {
-  explicit Process(JobDriver& driver) {
+  Process(JobDriver& driver, const std::function<void(Head&)>& edit_head) {
     for (Job& job : driver.jobs_)
-      stages.emplace_back(job, driver.topics_, driver.state_dir_.path());
+      stages.emplace_back(job, driver.topics_, driver.state_dir_.path(), edit_head);
     for (size_t stage = 0; stage < stages.size(); ++stage)
       node.start(driver.jobs_[stage], stages[stage].membership());
     outcome = std::async(std::launch::async, [this] { return node.wait([] {}); });
@@ -69,7 +69,7 @@ JobDriver::JobDriver(Plan plan, DriverOptions options)
       topics_(plan.jobs.front(), std::move(options.topics)) {
   // Every start would otherwise be logged.
   if (spdlog::get_level() == spdlog::level::info) spdlog::set_level(spdlog::level::warn);
-  process_ = std::make_unique<Process>(*this);
+  restart({});
 }
 
 JobDriver::JobDriver(std::string_view yaml, DriverOptions options, std::vector<StepType> step_types)
@@ -138,10 +138,22 @@ void JobDriver::end() {
   settle();
 }
 
-void JobDriver::crash() {
+void JobDriver::restart(const std::function<void(Head&)>& edit_head) {
   process_.reset();
-  process_ = std::make_unique<Process>(*this);
+  process_ = std::make_unique<Process>(*this, edit_head);
   settled_ = false;
+}
+
+void JobDriver::crash() {
+  restart({});
+}
+
+void JobDriver::restart_at_watermark(const std::string& step, Millis time) {
+  settle();
+  restart([&](Head& head) {
+    Millis& watermark = head.event_times[step].watermark;
+    watermark = std::max(watermark, time);
+  });
 }
 
 void JobDriver::crash_before_commit(ShardId survivors, size_t stage) {
@@ -180,14 +192,11 @@ std::vector<StepTotals> JobDriver::ledger() {
   return ledgers_of(jobs_).front().second;
 }
 
-std::map<std::string, int64_t> JobDriver::figures(const std::string& step) {
+Figures JobDriver::figures(const std::string& step) {
   const std::vector<StepTotals> totals = ledger();
   const auto found = std::ranges::find(totals, step, &StepTotals::step);
   if (found == totals.end()) throw std::invalid_argument("the job has no step " + step);
-  std::map<std::string, int64_t> figures{{"in", found->in}};
-  figures.insert(found->ports.begin(), found->ports.end());
-  figures.insert(found->counters.begin(), found->counters.end());
-  return figures;
+  return figures_of(*found);
 }
 
 }  // namespace weir::testing

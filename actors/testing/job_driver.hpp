@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actors/job.hpp"
+#include "actors/testing/figures.hpp"
 #include "actors/testing/memory_topics.hpp"
 #include "actors/testing/scratch_dir.hpp"
 #include "config/step_options.hpp"
@@ -66,6 +67,8 @@ class JobDriver {
   /// Settles, but crashes once `stage` has processed new input and is about to commit it. Shards
   /// below `survivors` do commit, as those of another node would. The next settle() reads it again.
   void crash_before_commit(ShardId survivors = 0, size_t stage = 0);
+  /// Settles and crashes. A keyed step then starts with its watermark raised to `time`.
+  void restart_at_watermark(const std::string& step, Millis time);
 
   Millis now() const { return now_; }
   const JobPlan& plan() const { return jobs_.front().plan; }
@@ -82,14 +85,14 @@ class JobDriver {
 
   /// The totals since the start, across crashes.
   std::vector<StepTotals> ledger();
-  /// One step's totals by name: "in", each port, "dead-letter" and its counters.
-  std::map<std::string, int64_t> figures(const std::string& step);
+  Figures figures(const std::string& step);
 
  private:
   struct Process;
 
   std::string topic_of(const std::string& source) const;
   std::optional<Failure> work();
+  void restart(const std::function<void(Head&)>& edit_head);
 
   ScratchDir state_dir_;
   size_t batch_size_;

@@ -46,12 +46,6 @@ bool parse(std::string_view text, rapidjson::Document& document) {
          fits(document, deepest);
 }
 
-std::string quoted(std::string_view text) {
-  std::string json;
-  append_json_string(json, text);
-  return json;
-}
-
 std::string number(const Json& json) {
   if (json.IsInt64()) return fmt::to_string(json.GetInt64());
   if (json.IsUint64()) return fmt::to_string(json.GetUint64());
@@ -64,14 +58,14 @@ std::string canonical(const Json& json) {
   if (json.IsNull()) return "null";
   if (json.IsBool()) return fmt::to_string(json.GetBool());
   if (json.IsNumber()) return number(json);
-  if (json.IsString()) return quoted(text_of(json));
+  if (json.IsString()) return json_string(text_of(json));
   std::vector<std::string> parts;
   if (json.IsArray()) {
     for (const Json& item : json.GetArray()) parts.push_back(canonical(item));
     return fmt::format("[{}]", fmt::join(parts, ","));
   }
   for (const auto& [name, value] : members_of(json))
-    parts.push_back(quoted(name) + ':' + canonical(*value));
+    parts.push_back(json_string(name) + ':' + canonical(*value));
   return fmt::format("{{{}}}", fmt::join(parts, ","));
 }
 
@@ -87,6 +81,12 @@ bool includes(const Json& whole, const Json& part) {
 }
 
 }  // namespace
+
+std::string json_string(std::string_view text) {
+  std::string json;
+  append_json_string(json, text);
+  return json;
+}
 
 std::optional<std::string> canonical_json(std::string_view text) {
   rapidjson::Document document;

@@ -6,6 +6,9 @@
 
 namespace weir::testing {
 
+/// Valid UTF-8 as a JSON string.
+std::string json_string(std::string_view text);
+
 /// One spelling for all texts of the same JSON value: compact, members sorted, 1.0 as 1. Nothing
 /// if `text` is not JSON.
 std::optional<std::string> canonical_json(std::string_view text);

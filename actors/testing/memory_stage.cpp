@@ -64,7 +64,8 @@ class MemoryStage::StageMembership final : public Membership {
   MemoryStage& stage_;
 };
 
-MemoryStage::MemoryStage(Job& job, MemoryTopics& topics, const std::filesystem::path& state_dir)
+MemoryStage::MemoryStage(Job& job, MemoryTopics& topics, const std::filesystem::path& state_dir,
+                         const std::function<void(Head&)>& edit_head)
     : job_(job),
       topics_(topics),
       state_(state_dir / job.plan.label(), job.store_options(false)),
@@ -75,7 +76,11 @@ MemoryStage::MemoryStage(Job& job, MemoryTopics& topics, const std::filesystem::
     head.next = next_;
     store(cuts_of_heads({job.plan.shards, head}));
   }
-  const std::vector<Head> heads = stored_heads();
+  std::vector<Head> heads = stored_heads();
+  if (edit_head) {
+    std::ranges::for_each(heads, edit_head);
+    store(cuts_of_heads(heads));
+  }
   for (auto& [input, position] : next_) position = lowest_position(heads, input);
 }
 

@@ -16,7 +16,9 @@ namespace weir::testing {
 /// What Kafka is to one stage of a job, from a start to the next crash. It must outlive the node.
 class MemoryStage {
  public:
-  MemoryStage(Job& job, MemoryTopics& topics, const std::filesystem::path& state_dir);
+  /// `edit_head`, if set, first changes each shard's stored head.
+  MemoryStage(Job& job, MemoryTopics& topics, const std::filesystem::path& state_dir,
+              const std::function<void(Head&)>& edit_head);
 
   /// Gives the stage all its shards, once.
   std::shared_ptr<Membership> membership();
