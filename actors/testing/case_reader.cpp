@@ -49,6 +49,7 @@ class CaseReader {
   }
 
   void read(const Option& option, std::vector<TestCase>& cases) {
+    if (option.has_shape(Shape::list)) return option.fail(R"(put the list under "steps:")");
     Section section(option);
     const Option steps = section.required("steps");
     const Option rows = section["rows"];
@@ -99,6 +100,10 @@ class CaseReader {
       ended_ = true;
       return TestCase::End{};
     }
+    if (step.tree().find("crash") != nullptr || step.tree().find("end") != nullptr) {
+      step.fail("crash and end take no value; remove the colon");
+      return TestCase::Crash{};
+    }
     Section section(step);
     section.require_any({"send", "advance", "expect", "dead-letters", "ledger"});
     const Option send = section["send"];
@@ -129,7 +134,7 @@ class CaseReader {
                          section["partial"].boolean().value_or(false)};
     if (section["expect"] || section["dead-letters"])
       expect.output = {read_topics(section["expect"]), read_letters(section["dead-letters"]), how};
-    for (const Option& step : section["ledger"].entries()) {
+    for (const Option& step : section["ledger"].nonempty_entries("a step with its figures")) {
       const Figures* known = look_up(step, ledger_, "step");
       for (const Option& figure : step.nonempty_entries("a figure, such as in: 1")) {
         if (known != nullptr && look_up(figure, *known, "figure") != nullptr)

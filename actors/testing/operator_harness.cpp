@@ -34,7 +34,8 @@ std::string job_yaml(const StepType& type, std::string_view options, const confi
   }
   for (const std::string& port : ports) {
     yaml += fmt::format("   to-{}: {{type: sink, input: {}, topic: {}}}\n", port,
-                        port == "out" ? step_name : step_name + "." + port, topic_of(port));
+                        port == "out" ? step_name : fmt::format("{}.{}", step_name, port),
+                        topic_of(port));
   }
   yaml += fmt::format("   {}:\n    type: {}\n", step_name, type.name);
   for (const std::string& input : inputs) yaml += fmt::format("    {0}: {0}\n", input);

@@ -132,6 +132,7 @@ TEST_F(TestFile, AHaltFailsTheCase) {
 TEST_F(TestFile, AMistakeNamesItsLineAndASuggestion) {
   for (const auto& [step, message] :
        {std::pair{"sned: {in: [x]}", R"(did you mean "send"?)"},
+        {"crash:", "remove the colon"},
         {"crsh", R"(did you mean "crash"?)"},
         {"send: {inpt: [x]}", R"(no such source; did you mean "input"?)"},
         {"send: {in: }", "needs a list of events"},
