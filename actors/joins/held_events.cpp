@@ -38,8 +38,10 @@ std::optional<Place> HeldEvents::latest(Millis from, Millis to) const {
 
 void HeldEvents::hold(const Place& place, const Event& event, std::string_view json, bool is_paired,
                       Context& context) {
-  events_.put(place,
-              {is_paired, context.now(), event.record->timestamp, context.pack(event), json});
+  const std::string_view packed = context.pack(event);
+  const std::string_view within =
+      packed.substr(std::min(packed.find(json), packed.size()), json.size());
+  events_.put(place, {is_paired, context.now(), event.record->timestamp, packed, within});
   ++size_;
   context.count(is_paired ? paired : held, 1);
 }
@@ -59,7 +61,7 @@ std::vector<Half> HeldEvents::pair_all(Millis to, Millis keep_from, Context& con
   // Clearing a map is cheaper than erasing each entry.
   const bool takes_all = keep_from == forever;
   for_each({never}, to, [&](const Place& place, const HeldEvent& event) {
-    halves.push_back(half_of(place, event));
+    halves.push_back(half_of(place, event, context));
     if (place.time >= keep_from) return mark_paired(place, event, context);
     if (!event.is_paired) count_paired(context, 1);
     if (!takes_all) events_.erase(place);

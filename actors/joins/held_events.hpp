@@ -6,8 +6,10 @@
 
 namespace weir::joins {
 
-inline Half half_of(const Place& place, const HeldEvent& event) {
-  return {place.time, event.timestamp, std::string(event.json)};
+inline Half half_of(const Place& place, const HeldEvent& event, Context& context) {
+  return {
+      place.time, event.timestamp,
+      std::string(event.json.empty() ? context.json(context.unpack(event.packed)) : event.json)};
 }
 
 /// The events that one side of the current key holds, by time. It keeps the ledger: each event is
@@ -21,7 +23,9 @@ class HeldEvents {
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   bool contains(const Place& place) const { return !empty() && events_.contains(place); }
-  Half half(const Place& place) const { return half_of(place, events_.get(place).value()); }
+  Half half(const Place& place, Context& context) const {
+    return half_of(place, events_.get(place).value(), context);
+  }
 
   /// The earliest with a time in [from, to).
   std::optional<Place> first(Millis from = never, Millis to = forever) const;

@@ -41,7 +41,7 @@ class Interval final : public Join {
       const Side side = task->first ? Side::right : Side::left;
       const Place from = unfinished_.get(*task).value();
       unfinished_.erase(*task);
-      pair_with_earlier(side, task->second, sides_[side].half(task->second), from,
+      pair_with_earlier(side, task->second, sides_[side].half(task->second, context), from,
                         partners_per_piece, context);
       return;
     }
@@ -94,7 +94,7 @@ class Interval final : public Join {
                           return false;
                         }
                         if (at.arrival > place.arrival) return true;
-                        const Half other = half_of(at, event);
+                        const Half other = half_of(at, event, context);
                         pairs_.emit(out, side == Side::left ? own : other,
                                     side == Side::left ? other : own, context);
                         partners.mark_paired(at, event, context);
@@ -112,7 +112,7 @@ class Interval final : public Join {
       if (!right || (later && later->time - left.time < left.time - right->time)) right = later;
     }
     if (!right) return;
-    pairs_.emit(out, sides_.left.half(left), sides_.right.half(*right), context);
+    pairs_.emit(out, sides_.left.half(left, context), sides_.right.half(*right, context), context);
     sides_.left.mark_paired(left, context);
     sides_.right.mark_paired(*right, context);
   }

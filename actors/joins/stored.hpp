@@ -53,6 +53,7 @@ struct HeldEvent {
   Millis arrived = 0;
   Millis timestamp = 0;
   std::string_view packed;
+  /// Within `packed`. Empty if the payload is not already the JSON that a pair needs.
   std::string_view json;
 };
 
@@ -92,22 +93,19 @@ struct weir::Codec<weir::joins::Place> {
   }
 };
 
-/// The JSON is most often the payload itself, and is then not stored twice.
 template <>
 struct weir::Codec<weir::joins::HeldEvent> {
   static void encode(std::string& out, const joins::HeldEvent& event) {
-    const auto json_at = static_cast<int64_t>(event.packed.find(event.json));
-    put_varints(out, event.is_paired, event.arrived, event.timestamp, json_at, event.json.size());
+    put_varints(out, event.is_paired, event.arrived, event.timestamp,
+                event.json.data() - event.packed.data(), event.json.size());
     put_short_text(out, event.packed);
-    if (json_at < 0) out += event.json;
   }
   static joins::HeldEvent decode(ByteReader& in) {
     joins::HeldEvent event{get_varint<bool>(in), get_varint(in), get_varint(in)};
-    const int64_t json_at = get_varint(in);
+    const auto json_at = get_varint<size_t>(in);
     const auto json_size = get_varint<size_t>(in);
     event.packed = get_short_text(in);
-    event.json = json_at < 0 ? in.take(json_size)
-                             : event.packed.substr(static_cast<size_t>(json_at), json_size);
+    event.json = event.packed.substr(json_at, json_size);
     return event;
   }
 };

@@ -7,16 +7,19 @@
 
 namespace weir {
 
-void EventPacker::pack(const Event& event, std::string& out) {
-  const Record& record = *event.record;
-  if (record.range->input != last_input_ || packed_input_.empty()) {
-    last_input_ = record.range->input;
+std::string_view EventPacker::pack_input(const Input& input) {
+  if (input != last_input_ || packed_input_.empty()) {
+    last_input_ = input;
     packed_input_.clear();
-    put_varints(packed_input_, last_input_.partition);
-    for (const auto* text : {&last_input_.topic, &last_input_.file, &last_input_.step})
+    put_varints(packed_input_, input.partition);
+    for (const auto* text : {&input.topic, &input.file, &input.step})
       put_short_text(packed_input_, *text);
   }
-  put_short_text(out, packed_input_);
+  return packed_input_;
+}
+
+void EventPacker::pack(const Event& event, std::string& out) const {
+  const Record& record = *event.record;
   put_varints(out, record.offset, record.line, record.timestamp);
   for (const std::string_view bytes : {record.key, record.headers, record.value})
     put_short_text(out, bytes);
@@ -32,9 +35,9 @@ void EventPacker::pack(const Event& event, std::string& out) {
   }
 }
 
-Event EventPacker::unpack(std::string_view packed, Arena& arena) {
+Event EventPacker::unpack(std::string_view input, std::string_view packed, Arena& arena) {
   ByteReader in(packed);
-  Record* record = arena.make(Record{.range = range_of(get_short_text(in)),
+  Record* record = arena.make(Record{.range = range_of(input),
                                      .offset = get_varint(in),
                                      .line = get_varint(in),
                                      .timestamp = get_varint(in),

@@ -14,10 +14,12 @@ class EventPacker {
  public:
   explicit EventPacker(const JobPlan& plan) : plan_(plan), fields_(plan) {}
 
-  void pack(const Event& event, std::string& out);
+  /// Many events share an input, so it is packed apart. The view lasts until the next call.
+  std::string_view pack_input(const Input& input);
+  void pack(const Event& event, std::string& out) const;
 
   /// The event borrows from `packed`. Throws FormatError.
-  Event unpack(std::string_view packed, Arena& arena);
+  Event unpack(std::string_view input, std::string_view packed, Arena& arena);
 
  private:
   const Range* range_of(std::string_view packed_input);

@@ -1,5 +1,7 @@
 #include "actors/steps/keyed_step.hpp"
 
+#include "messages/bytes.hpp"
+
 namespace weir {
 
 KeyedStep::KeyedStep(const JobPlan& plan, const Step& step, const ShardSetting& setting)
@@ -14,7 +16,9 @@ void KeyedStep::process(Events events, Batch& batch) {
     timing.is_late = timing.is_late || clock_.is_late(event->record->range->input, timing);
   }
   for (Event* event : plan().links_in.empty() ? Events{} : events) {
-    Event original = packer_.unpack(event->value, batch.arena);
+    ByteReader in(event->value);
+    const std::string_view input = in.get_text();
+    Event original = packer_.unpack(input, in.take(in.left()), batch.arena);
     original.key = event->key;
     original.timing = event->timing;
     original.rejection = event->rejection;

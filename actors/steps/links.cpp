@@ -50,6 +50,7 @@ void LinkWriter::write_event(const Event& event, Batch& batch) {
       .put_text(event.key);
   const Rejection rejection = event.rejection != nullptr ? *event.rejection : Rejection{};
   out.put_text(rejection.reason).put_text(rejection.message);
+  out.put_text(packer_.pack_input(event.record->range->input));
   packer_.pack(event, record_);
 
   if (!write(batch)) {

@@ -1,5 +1,7 @@
 #include "actors/steps/operator_hosts.hpp"
 
+#include "actors/api/varint.hpp"
+#include "actors/steps/input_numbers.hpp"
 #include "actors/steps/keyed_step.hpp"
 #include "actors/steps/step_output.hpp"
 #include "messages/key.hpp"
@@ -56,10 +58,12 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
         store_(
             open_keyed_store(spec_.state_in_memory ? StateBackend::memory : StateBackend::leveldb,
                              setting.state_of(step.name), setting.memory)),
+        inputs_(*store_),
         operator_(make(*store_)) {}
 
   void cut(Cut& cut) override {
     store_->set_now(cut.head.clock);
+    inputs_.store_new();
     store_->cut(cut.state);
     step_clock().store(cut.head);
   }
@@ -97,11 +101,14 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
 
   std::string_view pack(const Event& event) override {
     packed_.clear();
+    put_varints(packed_, inputs_.number(packer().pack_input(event.record->range->input)));
     packer().pack(event, packed_);
     return arena().copy(packed_);
   }
   const Event& unpack(std::string_view packed) override {
-    return *arena().make(packer().unpack(arena().copy(packed), arena()));
+    ByteReader in(arena().copy(packed));
+    const std::string_view input = inputs_.at(get_varint<size_t>(in));
+    return *arena().make(packer().unpack(input, in.take(in.left()), arena()));
   }
 
   void count(size_t counter, int64_t change) override {
@@ -185,6 +192,7 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
 
   const OperatorSpec& spec_;
   std::unique_ptr<KeyedStore> store_;
+  InputNumbers inputs_;
   std::unique_ptr<api::TwoInputOperator> operator_;
   Millis time_ = 0;
   std::string packed_;
