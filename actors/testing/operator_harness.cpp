@@ -96,6 +96,7 @@ std::vector<TopicRecord> OperatorHarness::take(const std::string& port) {
 void OperatorHarness::expect(const std::string& port, const std::vector<std::string>& events,
                              std::source_location caller) {
   std::vector<ExpectedRecord> expected;
+  expected.reserve(events.size());
   for (const std::string& event : events) expected.push_back({event});
   const auto lines = diff_records(expected, take(port), {.in_order = true});
   if (lines.empty()) return;
