@@ -57,7 +57,14 @@ struct TimeMark {
   std::optional<bool> idle;  ///< A link says so itself.
 };
 
-struct Slice;
+struct Batch;
+
+/// All of one shard's events within the ranges of `batch->records`.
+struct Slice {
+  JobVersion job;
+  std::shared_ptr<Batch> batch;
+  std::vector<Tally> tallies;
+};
 
 /// Events that visit steps together. One actor at a time has it.
 struct Batch {
@@ -82,13 +89,6 @@ struct Batch {
   bool repeat = false;      ///< This is not the batch's first trip through the steps.
   bool wants_repeat = false;
   bool timers_are_due = false;  ///< More than one trip should fire.
-};
-
-/// All of one shard's events within the ranges of `batch->records`.
-struct Slice {
-  JobVersion job;
-  std::shared_ptr<Batch> batch;
-  std::vector<Tally> tallies;
 };
 
 }  // namespace weir
