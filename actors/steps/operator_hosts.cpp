@@ -12,6 +12,8 @@ namespace {
 /// Timers fire in trips of this size, between which the shard can cut.
 constexpr size_t timers_per_trip = 2048;
 constexpr size_t timer_bytes_per_trip = 1 << 20;
+/// What the deletions that a timer tends to make cost the commit, in memory.
+constexpr size_t commit_bytes_per_timer = 768;
 constexpr size_t prefetch_distance = 8;
 
 class StatelessHost final : public StepOutput<StepOperator, api::Output> {
@@ -129,8 +131,8 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     }
     step_clock().advance(batch.marks, batch.now);
     const size_t fired = fire_timers();
-    // Any timer changes the state, even if that now takes less memory.
-    batch.output_bytes += std::max(store_->uncut_bytes(), before) - before + fired;
+    batch.output_bytes +=
+        std::max(store_->uncut_bytes(), before) - before + fired * commit_bytes_per_timer;
   }
 
   void take(Event& event) {

@@ -72,12 +72,12 @@ bool Blocks::is_crowded() const {
 
 /// Pages go strictly oldest first, so a deletion outlasts every block that it deletes.
 void Blocks::clean(StateChanges& out) {
-  constexpr size_t spare_work = 1 << 20;
+  const size_t spare_work = std::clamp<size_t>(memory_ / 8, 64 << 10, 1 << 20);
   const size_t max_work = spare_work + 2 * put_bytes_;
   for (size_t work = 0; log_.pages() > 0 && work < max_work;) {
     const bool crowded = is_crowded();
     if (!crowded && !log_.oldest_is_dead() && !log_.is_mostly_dead()) return;
-    work += log_.retire_oldest([&](CellId id, Location old, std::string_view block) {
+    const size_t retired = log_.retire_oldest([&](CellId id, Location old, std::string_view block) {
       Location* at = index_.find(id);
       if (at == nullptr || *at != old) return;
       log_.release(old);
@@ -88,6 +88,7 @@ void Blocks::clean(StateChanges& out) {
         *at = log_.append(id, block, out);
       }
     });
+    work += crowded ? retired * shelving_cost : retired;
   }
 }
 

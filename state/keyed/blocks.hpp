@@ -27,10 +27,14 @@ class Blocks {
   void put(CellId id, std::string_view block, bool existed, StateChanges& out);
   void end_cut(StateChanges& out);
 
+  /// Until its commit, a block bound for the shelf is in memory this many times as often.
+  static constexpr size_t shelving_cost = 4;
+  /// Whether blocks are going to the shelf.
+  bool is_crowded() const;
+
  private:
   using Location = PageLog::Location;
 
-  bool is_crowded() const;
   void clean(StateChanges& out);
   void fit_memory();
 

@@ -41,7 +41,8 @@ Draft& Cells::edit(CellId id) {
 
 size_t Cells::uncut_bytes() const {
   constexpr size_t bookkeeping = 2 * sizeof(Changed);
-  return drafts_.arena.bytes() + changed_.size() * bookkeeping;
+  const size_t bytes = drafts_.arena.bytes() + changed_.size() * bookkeeping;
+  return blocks_.is_crowded() ? bytes * Blocks::shelving_cost : bytes;
 }
 
 void Cells::cut(StateChanges& out) {

@@ -31,6 +31,8 @@ class Cells {
   Draft& edit(CellId id);
 
   uint64_t edits() const { return edits_; }
+  /// Counts the times that any tree gained or lost a node below its root.
+  uint64_t& reshapes() { return reshapes_; }
   size_t uncut_bytes() const;
   void cut(StateChanges& out);
 
@@ -51,6 +53,7 @@ class Cells {
   CellTable<uint32_t> places_;
   Draft::Memory drafts_;
   uint64_t edits_ = 0;
+  uint64_t reshapes_ = 0;
   CellId joined_id_;  ///< The last cell read that has several blocks.
   std::string joined_;
 };

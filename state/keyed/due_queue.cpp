@@ -9,6 +9,7 @@ namespace weir::keyed {
 DueQueue::DueQueue(Cells& cells, size_t number, size_t memory)
     : cells_(cells),
       tree_(cells, {number + 1, 0}),
+      cancelling_(tree_),
       size_(cells.manifest().queued.at(number)),
       max_cancelled_(memory / sizeof(Due)) {}
 
@@ -62,8 +63,8 @@ void DueQueue::drop_cancelled() {
       to_erase_.swap(cancelled_);
       std::ranges::sort(to_erase_);
     }
-    if (tree_.get(key_of(to_erase_.front()))) {
-      tree_.erase_found();
+    if (cancelling_.get(key_of(to_erase_.front()))) {
+      cancelling_.erase_found();
       --size_;
     }
     to_erase_.pop_front();

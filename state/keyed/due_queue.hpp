@@ -38,6 +38,7 @@ class DueQueue {
 
   Cells& cells_;
   Tree tree_;
+  Tree cancelling_;  ///< The same tree, with a shortcut of its own.
   uint64_t& size_;
   Millis none_before_ = std::numeric_limits<Millis>::min();
   // Erasing each cancelled one at once would rewrite a leaf for it. In order, they share one.

@@ -97,17 +97,39 @@ bool Tree::previous(Cursor& cursor) {
   return leaf.has_value();
 }
 
-/// To where the key is or would be. A branch's first key counts as less than any.
+/// To where the key is or would be.
 Node Tree::descend(std::string_view key) {
-  path_.resize(1);
-  path_.front().id = root_;
-  Node node(cells_.read(root_));
+  if (shortcut_leads_to(key)) {
+    path_ = shortcut_.path;
+  } else {
+    path_.resize(1);
+    path_.front().id = root_;
+  }
+  Node node(cells_.read(path_.back().id));
+  if (node.is_branch()) node = descend_branches(node, key);
+  path_.back().index = node.lower_bound(key);
+  return node;
+}
+
+bool Tree::shortcut_leads_to(std::string_view key) const {
+  return !shortcut_.path.empty() && shortcut_.path.front().id == root_ &&
+         shortcut_.reshapes == cells_.reshapes() && key >= shortcut_.from &&
+         (shortcut_.to.empty() || key < shortcut_.to);
+}
+
+/// A branch's first key counts as less than any.
+Node Tree::descend_branches(Node node, std::string_view key) {
+  shortcut_.from.clear();
+  shortcut_.to.clear();
   while (node.is_branch()) {
-    const uint32_t index = node.lower_bound(key, 1);
-    path_.back().index = node.has(index, key) ? index : index - 1;
+    const uint32_t bound = node.lower_bound(key, 1);
+    const uint32_t index = path_.back().index = node.has(bound, key) ? bound : bound - 1;
+    if (index > 0) shortcut_.from = node.key(index);
+    if (index + 1 < node.size()) shortcut_.to = node.key(index + 1);
     node = enter(node);
   }
-  path_.back().index = node.lower_bound(key);
+  shortcut_.path = path_;
+  shortcut_.reshapes = cells_.reshapes();
   return node;
 }
 
@@ -152,6 +174,7 @@ void Tree::point(Cursor& cursor, const Node& leaf, Step at) const {
 }
 
 void Tree::split_upwards() {
+  ++cells_.reshapes();
   for (; is_overfull(Node(cells_.read(path_.back().id))); path_.pop_back()) {
     if (path_.size() == 1) {
       // The root keeps its id, and becomes the parent.
@@ -178,6 +201,7 @@ void Tree::remove(uint32_t count) {
     Draft& draft = cells_.edit(path_.back().id);
     Node::erase(draft, path_.back().index, path_.back().index + count);
     emptied = draft.size() == 0;
+    if (emptied && had_branches) ++cells_.reshapes();
   }
   if (!had_branches || !path_.empty()) return;
   for (Node root(cells_.read(root_)); root.is_branch() && root.size() == 1;
@@ -187,6 +211,7 @@ void Tree::remove(uint32_t count) {
 }
 
 void Tree::move(CellId from, CellId to) {
+  ++cells_.reshapes();
   const std::string_view bytes = cells_.edit(from).view();
   cells_.edit(to).assign(bytes);
   cells_.edit(from).resize(0);

@@ -49,7 +49,18 @@ class Tree {
   };
   enum class Direction { forward, back };
 
+  /// The way to the leaf of the last search, and the keys that lead there. A queue's searches
+  /// nearly always end in the same leaf as the one before.
+  struct Shortcut {
+    std::vector<Step> path;
+    std::string from;
+    std::string to;  ///< Empty for no bound.
+    uint64_t reshapes = 0;
+  };
+
   Node descend(std::string_view key);
+  bool shortcut_leads_to(std::string_view key) const;
+  Node descend_branches(Node node, std::string_view key);
   Node enter(const Node& branch);
   std::optional<Node> neighbour(Direction direction);
   std::optional<Node> first_from(std::string_view key);
@@ -62,6 +73,7 @@ class Tree {
   Cells& cells_;
   CellId root_;
   std::vector<Step> path_;  ///< From the root to the leaf of the last search.
+  Shortcut shortcut_;
 };
 
 }  // namespace weir::keyed
