@@ -1,74 +1,10 @@
-add_library(weir_actors
-  chain.cpp
-  committer.cpp
-  fault_points.cpp
-  heads.cpp
-  job.cpp
-  ledger.cpp
-  log.cpp
-  node.cpp
-  reader.cpp
-  scheduler.cpp
-  shard.cpp
-  shard_progress.cpp
-  shell.cpp
-  source.cpp
-  standard_types.cpp
-  supervisor.cpp
-  cluster/gateway.cpp
-  cluster/network.cpp
-  cluster/slice_codec.cpp
-  cluster/tls_errors.cpp
-  cluster/tls_files.cpp
-  kafka/admin.cpp
-  kafka/client.cpp
-  kafka/consumer.cpp
-  kafka/group.cpp
-  kafka/group_member.cpp
-  kafka/producer.cpp
-  on_files/byte_stream.cpp
-  on_files/csv_rows.cpp
-  on_files/file_reader.cpp
-  on_files/file_run.cpp
-  on_files/line_reader.cpp
-  on_files/output_files.cpp
-  on_kafka/changelog_reader.cpp
-  on_kafka/changelog_tails.cpp
-  on_kafka/input_reader.cpp
-  on_kafka/job_change.cpp
-  on_kafka/job_status.cpp
-  on_kafka/kafka_job.cpp
-  on_kafka/kafka_membership.cpp
-  on_kafka/kafka_run.cpp
-  on_kafka/restore.cpp
-  on_kafka/tags.cpp
-  on_kafka/topic_catalog.cpp
-  on_kafka/transactions.cpp
-  steps/base64.cpp
-  steps/csv_parser.cpp
-  steps/dead_letters.cpp
-  steps/decoder.cpp
-  steps/dedup.cpp
-  steps/event_json.cpp
-  steps/event_packer.cpp
-  steps/factory.cpp
-  steps/field_reader.cpp
-  steps/field_types.cpp
-  steps/keyed_step.cpp
-  steps/keyer.cpp
-  steps/links.cpp
-  steps/mapper.cpp
-  steps/operator.cpp
-  steps/operator_hosts.cpp
-  steps/sink.cpp
-  steps/slicer.cpp
-  steps/splitter.cpp
-  steps/step_clock.cpp
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/actors/(examples|testing)/[^/]*$")
+add_library(weir_actors ${sources})
 target_compile_definitions(weir_actors PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir_actors
   PUBLIC weir_config weir_state PkgConfig::rdkafka ${CAF_CORE_LIBRARY} Threads::Threads
   PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} ${CSV_LIBRARY} OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB
 )
-add_subdirectory(joins)
+weir_precompile(weir_actors)
 add_subdirectory(examples)

@@ -1,28 +1,4 @@
-add_library(weir_config
-  cel/compiler.cpp
-  cel/functions.cpp
-  cel/operators.cpp
-  cel/parser.cpp
-  cel/scanner.cpp
-  cel/syntax.cpp
-  cluster_settings.cpp
-  csv_options.cpp
-  declared_fields.cpp
-  diagnostics.cpp
-  ini_reader.cpp
-  kafka_settings.cpp
-  keying.cpp
-  load.cpp
-  operator_kind.cpp
-  plan.cpp
-  plan_hash.cpp
-  section.cpp
-  stages.cpp
-  step_reader.cpp
-  step_types.cpp
-  tree.cpp
-  units.cpp
-  wiring.cpp
-  yaml_reader.cpp
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(weir_config ${sources})
 target_link_libraries(weir_config PUBLIC weir_messages PRIVATE PkgConfig::re2 yaml-cpp)
+weir_precompile(weir_config)

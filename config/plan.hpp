@@ -2,7 +2,6 @@
 
 #include <any>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
@@ -10,8 +9,10 @@
 #include <variant>
 #include <vector>
 
-#include "config/address.hpp"
+#include "config/endpoint_specs.hpp"
 #include "config/expression.hpp"
+#include "config/kafka_spec.hpp"
+#include "config/node_spec.hpp"
 #include "messages/field_table.hpp"
 #include "messages/position.hpp"
 #include "messages/time.hpp"
@@ -19,38 +20,6 @@
 // A checked config: everything here is valid, defaulted and wired.
 
 namespace weir {
-
-enum class Format { json, raw, csv };
-enum class Tombstones { dead_letter, drop, forward };
-enum class FieldType { string, integer, real, boolean, uuid, enumeration, time };
-
-struct DeclaredField {
-  std::string name;
-  Slot slot = 0;
-  FieldType type = FieldType::string;
-  bool required = false;
-  std::vector<std::string> values;     ///< Of an enumeration.
-  int64_t nanos_per_unit = 1'000'000;  ///< Of a time given as a number.
-};
-
-struct NamedExpression {
-  std::string name;
-  Expression value;
-};
-
-/// Ports: out, dropped (tombstones; only with Tombstones::drop).
-struct SourceSpec {
-  std::vector<std::string> topics;
-  Format format = Format::json;
-  std::vector<std::string> columns;  ///< Of CSV.
-  char separator = ',';
-  Tombstones tombstones = Tombstones::dead_letter;
-  std::vector<DeclaredField> fields;
-  /// How far an event's time may trail the latest before it in its partition.
-  Millis out_of_order = 1'000;
-  /// How long a partition that is read to its end may stay silent and still hold time back.
-  Millis idle_after = 10'000;
-};
 
 /// Ports: out, rejected.
 struct FilterSpec {
@@ -80,22 +49,6 @@ struct MapSpec {
   std::vector<NamedExpression> fields;
   bool keep = false;
   std::vector<Meta> meta;
-};
-
-/// A sink or a side output. Exactly one of `topic`, `topic_from` and `file` is set.
-/// Ports: out (what was written; no step can read it).
-struct SinkSpec {
-  bool side_output = false;
-  std::string topic;
-  std::optional<Expression> topic_from;
-  std::filesystem::path file;
-  std::vector<std::string> allow;  ///< Globs.
-  std::string fallback;            ///< Takes events whose own topic cannot be used.
-  bool create = false;
-  std::optional<Expression> key;
-  std::vector<NamedExpression> headers;
-  bool stamp_now = false;
-  std::optional<Expression> timestamp;
 };
 
 /// A step of the operator API. Ports: out, those that it adds, and if it is keyed, late.
@@ -161,6 +114,7 @@ struct Step {
   bool fields_read_later = false;
   /// It runs in other stages of the job only.
   bool elsewhere = false;
+  std::optional<Expression> count_by;
 
   bool holds_state() const { return inlet && !elsewhere; }
   /// Whether it must hear how far time has come, even with no events.
@@ -190,6 +144,8 @@ struct JobPlan {
   Millis commit_interval = 100;
   std::string dead_letter_topic;
   std::string changelog_topic;
+  /// The share of recent input, from 0 to 1, that may end as dead letters before the job halts.
+  std::optional<double> dead_letter_limit;
 
   /// In topological order, the route first. The others run in shards: keyed steps, everything
   /// downstream of them, and all sinks.
@@ -219,35 +175,6 @@ struct JobPlan {
   std::vector<std::string> input_topics() const;
   /// The topics that sinks and side outputs name outright, fallbacks too. Sorted, with no repeats.
   std::vector<std::string> fixed_output_topics() const;
-};
-
-using Properties = std::map<std::string, std::string>;
-
-struct KafkaSettings {
-  std::string bootstrap_servers = "localhost:9092";
-  std::optional<int> replication_factor;
-  /// For librdkafka: `properties` goes to every client, and the other two override it.
-  Properties properties;
-  Properties consumer;
-  Properties producer;
-};
-
-struct NodeSettings {
-  std::filesystem::path state_dir = "weir-state";
-  std::optional<unsigned> threads;
-  size_t memory = size_t{1} << 30;
-};
-
-struct TlsFiles {
-  std::filesystem::path cert;
-  std::filesystem::path key;
-  std::filesystem::path ca;
-};
-
-struct ClusterSettings {
-  Address listen;
-  Address advertise;
-  std::optional<TlsFiles> tls;
 };
 
 struct Plan {

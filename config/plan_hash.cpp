@@ -1,36 +1,19 @@
 #include "config/plan_hash.hpp"
 
-#include <map>
 #include <set>
 
 #include <xxhash.h>
 
 #include "config/declared_fields.hpp"
+#include "config/source_step.hpp"
 #include "messages/bytes.hpp"
 
 namespace weir::config {
 namespace {
 
-void add_sorted(Digest& digest, std::string_view label, const std::vector<std::string>& texts) {
-  for (const std::string& text : std::set(texts.begin(), texts.end())) digest.add(label, text);
-}
-
 /// Adds the options of a step in the route.
 struct RouteOptions {
-  void operator()(const SourceSpec& source) const {
-    add_sorted(digest, "topic", source.topics);
-    if (source.format == Format::raw) digest.add("format", "raw");
-    if (source.format == Format::csv) digest.add("csv", std::string(1, source.separator));
-    for (const std::string& column : source.columns) digest.add("column", column);
-    if (source.tombstones == Tombstones::drop) digest.add("tombstones", "drop");
-    if (source.tombstones == Tombstones::forward) digest.add("tombstones", "forward");
-    std::map<uint64_t, bool> fields;
-    for (const DeclaredField& field : source.fields) fields[type_hash(field)] = field.required;
-    for (const auto& [type, required] : fields) {
-      digest.add("declared", type);
-      if (required) digest.add("required");
-    }
-  }
+  void operator()(const SourceSpec& source) const { add_source(digest, source); }
 
   void operator()(const FilterSpec& filter) const { digest.add("where", filter.where.text()); }
 
@@ -73,6 +56,11 @@ Digest& Digest::add(std::string_view label, uint64_t number) {
   return add(label, std::to_string(number));
 }
 
+Digest& Digest::add_sorted(std::string_view label, const std::vector<std::string>& texts) {
+  for (const std::string& text : std::set(texts.begin(), texts.end())) add(label, text);
+  return *this;
+}
+
 uint64_t Digest::value() const {
   return XXH3_64bits(bytes_.data(), bytes_.size());
 }
@@ -80,7 +68,7 @@ uint64_t Digest::value() const {
 uint64_t type_hash(const DeclaredField& field) {
   Digest digest;
   digest.add("field", field.name).add("type", field_type_names()[static_cast<size_t>(field.type)]);
-  add_sorted(digest, "value", field.values);
+  digest.add_sorted("value", field.values);
   if (field.nanos_per_unit != DeclaredField{}.nanos_per_unit) {
     digest.add("unit", static_cast<uint64_t>(field.nanos_per_unit));
   }

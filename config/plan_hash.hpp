@@ -16,6 +16,7 @@ class Digest {
  public:
   Digest& add(std::string_view label, const std::string& text = "");
   Digest& add(std::string_view label, uint64_t number);
+  Digest& add_sorted(std::string_view label, const std::vector<std::string>& texts);
   uint64_t value() const;
 
  private:

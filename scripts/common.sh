@@ -35,13 +35,13 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
-# configure PRESET: installs what the build needs and prepares build/PRESET.
+# configure PRESET [CMAKE_OPTION...]: installs what the build needs and prepares build/PRESET.
 configure() {
   install_packages g++ cmake ninja-build pkg-config libcaf-dev librdkafka-dev rapidjson-dev \
     libleveldb-dev libsnappy-dev libboost-dev libgtest-dev libgmock-dev libyaml-cpp-dev \
     libcli11-dev libspdlog-dev libfmt-dev libxxhash-dev libsimdjson-dev libre2-dev libcctz-dev \
-    libssl-dev zlib1g-dev libcsv-dev
-  cmake -S "$root" --preset "$1" --log-level=WARNING >/dev/null
+    libssl-dev zlib1g-dev libcsv-dev libavro-dev libprotobuf-dev libprotoc-dev libcpp-httplib-dev
+  cmake -S "$root" --preset "$@" --log-level=WARNING >/dev/null
 }
 
 # build PRESET [TARGET...]

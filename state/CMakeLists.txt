@@ -22,3 +22,4 @@ add_library(weir_state
   state_reader.cpp
 )
 target_link_libraries(weir_state PUBLIC weir_messages PRIVATE leveldb::leveldb)
+weir_precompile(weir_state)
