@@ -1,6 +1,6 @@
 #include "bench/clicks.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <fstream>
@@ -12,7 +12,6 @@
 namespace weir::bench {
 namespace {
 
-constexpr uint64_t users = 1'000'000;
 constexpr uint64_t recent_clicks = 5'000;
 constexpr uint64_t first_timestamp = 1'767'225'600'000;
 
@@ -27,7 +26,8 @@ enum class Choice : uint64_t {
   object,
   product,
   filler,
-  partition
+  partition,
+  hot
 };
 
 /// SplitMix64's output function.
@@ -42,31 +42,32 @@ uint64_t draw(const Clicks& clicks, uint64_t index, Choice choice) {
   return mix(mix(mix(clicks.seed) + index) + static_cast<uint64_t>(choice));
 }
 
-bool is_duplicate(const Clicks& clicks, uint64_t index) {
-  const double chance = static_cast<double>(draw(clicks, index, Choice::repeat) >> 11) * 0x1p-53;
-  return index > 0 && chance < clicks.duplicate_share;
+bool happens(const Clicks& clicks, uint64_t index, Choice choice, double share) {
+  return index > 0 && static_cast<double>(draw(clicks, index, choice) >> 11) * 0x1p-53 < share;
 }
 
 uint64_t original_of(const Clicks& clicks, uint64_t index) {
-  while (is_duplicate(clicks, index)) {
+  while (!happens(clicks, index, Choice::hot, clicks.hot_share)) {
+    if (!happens(clicks, index, Choice::repeat, clicks.duplicate_share)) return index;
     const bool recent = draw(clicks, index, Choice::recent) % 10 != 0;
     const uint64_t reach = recent ? std::min(index, recent_clicks) : index;
     index -= 1 + draw(clicks, index, Choice::age) % reach;
   }
-  return index;
+  return 0;
 }
 
 std::string_view platform_of(const Clicks& clicks, uint64_t original) {
   const uint64_t percentile = draw(clicks, original, Choice::platform) % 100;
-  if (percentile < 70) return "APP";
+  if (percentile < 70 || (original == 0 && clicks.hot_share > 0)) return "APP";
   return percentile < 95 ? "WEB" : "SMART_TV";
 }
 
 std::string user_id_of(const Clicks& clicks, uint64_t original) {
-  const uint64_t high = draw(clicks, draw(clicks, original, Choice::user) % users, Choice::user_id);
+  const uint64_t high =
+      draw(clicks, draw(clicks, original, Choice::user) % clicks.users, Choice::user_id);
   const uint64_t low = mix(high);
-  return fmt::format("{:08x}-{:04x}-4{:03x}-a{:03x}-{:012x}", high >> 32, (high >> 16) & 0xffff,
-                     high & 0xfff, low >> 52, low & 0xffff'ffff'ffff);
+  return fmt::format(FMT_COMPILE("{:08x}-{:04x}-4{:03x}-a{:03x}-{:012x}"), high >> 32,
+                     (high >> 16) & 0xffff, high & 0xfff, low >> 52, low & 0xffff'ffff'ffff);
 }
 
 }  // namespace
@@ -74,12 +75,27 @@ std::string user_id_of(const Clicks& clicks, uint64_t original) {
 std::string Clicks::text(uint64_t index) const {
   const uint64_t original = original_of(*this, index);
   const uint64_t product = draw(*this, original, Choice::product) % 1000;
+  const uint64_t topic = product % topics;
+  const std::string suffix = topic < 4 ? std::string(1, "abcd"[topic]) : std::to_string(topic);
   // No two originals share a timestamp, so none is taken for another's duplicate.
-  std::string click = fmt::format(
-      R"({{"userId":"{}","timestamp":{},"platform":"{}","object":"button-{}",)"
-      R"("productName":"Product {}","productTopic":"product-{}","filler":")",
-      user_id_of(*this, original), first_timestamp + original, platform_of(*this, original),
-      draw(*this, original, Choice::object) % 50, product, "abcd"[product % 4]);
+  std::string click = fmt::format(FMT_COMPILE(R"({{"userId":"{}","timestamp":{},"platform":"{}",)"),
+                                  user_id_of(*this, original), first_timestamp + original,
+                                  platform_of(*this, original));
+  if (shape == Shape::bare) return click + R"("productTopic":"product-)" + suffix + "\"}";
+
+  const uint64_t object = draw(*this, original, Choice::object);
+  click += fmt::format(
+      FMT_COMPILE(R"("object":"button-{}","productName":"{} {}","productTopic":"product-{}",)"),
+      object % 50, shape == Shape::unicode ? R"(Größe \"特大\" caf\u00e9 🙂)" : "Product", product,
+      suffix);
+  if (shape == Shape::nested) {
+    click += fmt::format(
+        R"("context":{{"device":{{"os":"android","screen":{{"width":{},"height":2400}}}},)"
+        R"("location":[{}.25,-{}.5],"consent":true,"campaign":null}},)"
+        R"("basket":[{{"sku":"s-{}","count":2,"tags":["new","sale"]}},{{"sku":"s-7","count":1}}],)",
+        object % 2000, object % 90, object % 180, product);
+  }
+  click += R"("filler":")";
   constexpr std::string_view end = "\"}";
   for (uint64_t bits = draw(*this, original, Choice::filler); click.size() + end.size() < size;
        bits = mix(bits)) {
@@ -98,9 +114,9 @@ uint64_t Clicks::expected_outputs() const {
   return outputs;
 }
 
-void Clicks::write(const std::filesystem::path& file) const {
+void Clicks::write(const std::filesystem::path& file, uint64_t from) const {
   std::ofstream out(file, std::ios::binary);
-  for (uint64_t index = 0; index < count && out; ++index) out << text(index) << '\n';
+  for (uint64_t index = from; index < count && out; ++index) out << text(index) << '\n';
   if (!out.flush()) throw std::runtime_error("cannot write " + file.string());
 }
 

@@ -232,6 +232,13 @@ class MemberCollector {
 };
 
 void merge_repeated_names(std::vector<JsonMember>& members) {
+  constexpr size_t few = 16;  // Up to here, comparing all pairs is quicker than hashing.
+  const auto is_repeated = [&](const JsonMember& member) {
+    return std::any_of(std::as_const(members).data(), &member, [&](const JsonMember& earlier) {
+      return same_text(earlier.name, member.name);
+    });
+  };
+  if (members.size() <= few && std::ranges::none_of(members, is_repeated)) return;
   std::unordered_map<std::string_view, size_t> places(members.size());
   for (const JsonMember& member : members) {
     members[places.try_emplace(member.name, places.size()).first->second] = member;
@@ -253,8 +260,9 @@ bool is_utf8(std::string_view bytes) {
 }
 
 std::vector<JsonMember> json_members(Value container, Arena& arena) {
-  std::string scratch;
+  thread_local std::string scratch;
   MemberCollector collector;
+  collector.members.reserve(8);
   Scanner(container.text(), scratch, arena, collector).scan();
   if (container.is(Kind::object)) merge_repeated_names(collector.members);
   return std::move(collector.members);

@@ -23,18 +23,19 @@ void on_delivery(rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void
 }  // namespace
 
 Producer::Producer(const std::string& brokers, const std::string& topic,
-                   const std::string& transactional_id)
-    : client_(connect(brokers, transactional_id)), topic_(open_topic(client_, topic)) {
+                   const std::string& transactional_id, const Settings& overrides)
+    : client_(connect(brokers, transactional_id, overrides)), topic_(open_topic(client_, topic)) {
   if (!transactional_id.empty()) {
     check(rd_kafka_init_transactions(client_.get(), request_timeout_ms), "start transactions");
   }
 }
 
-Client Producer::connect(const std::string& brokers, const std::string& transactional_id) {
-  Settings settings = {{"enable.idempotence", "true"},
-                       {"linger.ms", "20"},
-                       {"message.max.bytes", "10000000"},
-                       {"retry.backoff.ms", "10"}};
+Client Producer::connect(const std::string& brokers, const std::string& transactional_id,
+                         Settings settings) {
+  settings.insert({{"enable.idempotence", "true"},
+                   {"linger.ms", "20"},
+                   {"message.max.bytes", "10000000"},
+                   {"retry.backoff.ms", "10"}});
   if (!transactional_id.empty()) settings["transactional.id"] = transactional_id;
   Config config = make_config(brokers, settings);
   rd_kafka_conf_set_opaque(config.get(), &delivery_error_);

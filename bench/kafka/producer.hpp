@@ -13,7 +13,7 @@ class Producer {
  public:
   /// A `transactional_id` makes it send only between begin() and commit() or abort().
   Producer(const std::string& brokers, const std::string& topic,
-           const std::string& transactional_id = "");
+           const std::string& transactional_id = "", const Settings& overrides = {});
   Producer(const Producer&) = delete;
   Producer& operator=(const Producer&) = delete;
 
@@ -32,7 +32,8 @@ class Producer {
   void abort();
 
  private:
-  Client connect(const std::string& brokers, const std::string& transactional_id);
+  Client connect(const std::string& brokers, const std::string& transactional_id,
+                 Settings settings);
   template <class Produce>
   void enqueue(Produce produce);
 

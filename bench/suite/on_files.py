@@ -1,0 +1,62 @@
+"""From files to files, with no broker."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from .process import Process
+from .report import FIRST_OUTPUT, Figures, Options, print_table, throughput
+from .tools import (
+    CLICK_JOB,
+    OUTPUT,
+    STATE,
+    TOOL,
+    WEIR,
+    WORK,
+    Clicks,
+    call,
+    clear_state,
+    require_count,
+)
+
+
+def write_step_input(name: str, keys: int) -> None:
+    with (WORK / "red.csv").open("w") as red, (WORK / "green.jsonl").open("w") as green:
+        for k in range(keys):
+            red.write(f"{k},{1700000000000 + k},visit-{k:08}\n")
+            green.write(f'{{"id":{k},"timestamp":{1700000000050 + k},"session":"visit-{k:08}"}}\n')
+
+
+def count_lines() -> int:
+    return sum(int(call("wc", "-l", file).split()[0]) for file in OUTPUT.glob("*.jsonl"))
+
+
+def measure(job: Path, arguments: list[str], events: int, expected: int) -> Figures:
+    clear_state()
+    command = [str(WEIR), "run", str(job), "--state-dir", str(STATE), "--output-dir", str(OUTPUT)]
+    with Process([*command, *arguments]) as process:
+        while not (any(f.stat().st_size for f in OUTPUT.glob("*.jsonl")) or process.has_exited()):
+            time.sleep(0.005)
+        first_output = process.age()
+        process.finish()
+        figures = throughput(events, process.cpu_seconds(), process.age(), process.peak_mib)
+    require_count(job.name, expected, count_lines())
+    return figures | {FIRST_OUTPUT: 1000 * first_output}
+
+
+def click_rows(options: Options) -> dict[str, Callable[[], Figures]]:
+    workload, file = Clicks(options.scaled(10_000_000)), WORK / "clicks.jsonl"
+    rows: dict[str, Callable[[], Figures]] = {}
+    for name, threads in (("clicks, 2 threads", 2), ("clicks, 1 thread", 1)):
+        arguments = ["--input", f"clicks={file}", "--set", f"node.threads={threads}"]
+        rows[name] = partial(
+            measure, CLICK_JOB, arguments, workload.count, workload.expected_outputs()
+        )
+    if any(options.wants(name) for name in rows):
+        call(TOOL, "write", *workload.arguments, file)
+    return rows
+
+
+def run(options: Options) -> None:
+    print_table("Files", options.medians(click_rows(options)))

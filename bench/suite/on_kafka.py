@@ -1,0 +1,121 @@
+"""Kafka to Kafka, exactly once, beside the peers."""
+
+import time
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from .on_files import write_step_input
+from .programs import Program, click_peers, peer, weir
+from .report import Figures, Options, Table, add_ratios, draw_chart, print_table
+from .tools import CLICK_TOPIC, ROOT, TOOL, WORK, Clicks, call, recreate
+from .trial import Trial, follow, new_group, running
+
+LATENCY_RATE = 50_000
+JOIN_WAIT_MS = 2_000
+
+
+def clicks(options: Options) -> None:
+    workload = Clicks(options.scaled(10_000_000))
+    workload.load()
+    peers = click_peers()
+    trial = Trial(workload.count, workload.expected_outputs(), workload.output_topics, True)
+    table = trial.compare(options, {"weir": weir(), **peers})
+    draw_chart(table, "clicks.svg")
+    bare_loop = Program(lambda _: [[TOOL, "bare-loop", CLICK_TOPIC, "copies"]], True)
+    table |= Trial(workload.count, workload.count, ["copies"]).compare(
+        options, {"bare loop": bare_loop}
+    )
+    add_ratios(table, "weir", [*peers, "bare loop"])
+    print_table(f"{workload.count:,} clicks", table)
+
+
+def time_outputs(program: Program, workload: Clicks) -> Figures:
+    recreate(workload.output_topics, 4)
+    opening = Clicks(1000, "--seed 2")
+    opening.load()
+    with running(program, new_group()) as (process,):
+        follow(process, workload.output_topics, opening.expected_outputs(), may_end=False)
+        time.sleep(1)
+        arguments = [*workload.arguments, "--rate", str(LATENCY_RATE), CLICK_TOPIC]
+        median, tail = call(TOOL, "latency", *arguments, *workload.output_topics).split()
+    return {"p50, ms": float(median), "p99, ms": float(tail)}
+
+
+def latency(options: Options) -> None:
+    workload = Clicks(options.scaled(30 * LATENCY_RATE))
+    programs = {"weir": weir(until_end=False), **click_peers(100, 100)}
+    rows = {name: partial(time_outputs, program, workload) for name, program in programs.items()}
+    print_table(f"Latency at {LATENCY_RATE:,} clicks a second", options.medians(rows))
+
+
+def join(options: Options) -> None:
+    keys = options.scaled(4_000_000)
+    write_step_input("nearest", keys)
+    recreate(["red", "green"], 8)
+    recreate(["not-matched-events", "unpaired-events"], 1)
+    call(TOOL, "load-lines", WORK / "red.csv", "red")
+    call(TOOL, "load-lines", WORK / "green.jsonl", "green")
+    peers = {
+        name: peer("flink", "FlinkNearest", rocksdb, 10_000, f"-Dwait-ms={JOIN_WAIT_MS}")
+        for name, rocksdb in (("Flink, heap", False), ("Flink, RocksDB", True))
+    }
+    own = weir(
+        *("--set", f"jobs.red-green.steps.match.wait={JOIN_WAIT_MS}ms"),
+        job=ROOT / "config/jobs/red-green.yaml",
+        until_end=False,
+    )
+    table = Trial(2 * keys, keys, ["result"]).compare(options, {"weir": own, **peers})
+    add_ratios(table, "weir", list(peers))
+    print_table(f"Nearest join of {2 * keys:,} events", table)
+
+
+@dataclass(frozen=True)
+class Cell:
+    clicks: Clicks
+    partitions: int = 8
+    compression: str = "none"
+    program: Program = field(default_factory=weir)
+    beside_flink: bool = False
+
+
+USUAL = Clicks(3_000_000, "--seed 7")
+KEY_OF_USER = "jobs.click-to-product.steps.first-seen.key=userId"
+CELLS = {
+    "usual": Cell(USUAL),
+    "119 B events": Cell(Clicks(8_000_000, "--shape bare"), beside_flink=True),
+    "1 KB events": Cell(Clicks(6_000_000, "--size 1000"), beside_flink=True),
+    "20 KB events": Cell(Clicks(500_000, "--size 20000"), beside_flink=True),
+    "no duplicates": Cell(Clicks(8_000_000, "--duplicates 0"), beside_flink=True),
+    "90% duplicates": Cell(Clicks(10_000_000, "--duplicates 0.9"), beside_flink=True),
+    "nested JSON, 400 B": Cell(replace(USUAL, options="--shape nested")),
+    "non-ASCII and escapes": Cell(replace(USUAL, options="--shape unicode")),
+    "random UUID keys": Cell(
+        replace(USUAL, options=f"--users {2**63}"), program=weir("--set", KEY_OF_USER)
+    ),
+    "one key in half the events": Cell(replace(USUAL, options="--hot 0.5")),
+    "1 partition": Cell(USUAL, partitions=1),
+    "64 partitions": Cell(USUAL, partitions=64),
+    "500 target topics": Cell(replace(USUAL, topics=500)),
+    "lz4 input": Cell(USUAL, compression="lz4"),
+    "zstd input": Cell(USUAL, compression="zstd"),
+    "1 thread": Cell(USUAL, program=weir("--set", "node.threads=1")),
+    "2 nodes": Cell(USUAL, program=weir(nodes=2)),
+    "100 events": Cell(replace(USUAL, count=100)),
+    "30 million events": Cell(replace(USUAL, count=30_000_000)),
+}
+
+
+def wide(options: Options) -> None:
+    table: Table = {}
+    for name, cell in CELLS.items():
+        if not options.wants(name):
+            continue
+        workload = replace(cell.clicks, count=options.scaled(cell.clicks.count))
+        workload.load(cell.partitions, cell.compression)
+        programs, flink = {name: cell.program}, f"{name}, Flink on heap"
+        if cell.beside_flink:
+            programs[flink] = click_peers()["Flink, heap"]
+        trial = Trial(workload.count, workload.expected_outputs(), workload.output_topics)
+        table |= trial.compare(options, programs)
+        add_ratios(table, name, [flink])
+    print_table("Clicks on Kafka", table)
