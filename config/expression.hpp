@@ -27,10 +27,17 @@ class Expression {
 
   /// The source in a normal form: spacing and the kind of quotes do not change it.
   const std::string& text() const { return text_; }
+  Expression described_as(std::string text) const { return {root_, std::move(text)}; }
 
  private:
   std::shared_ptr<const Node> root_;
   std::string text_;
+};
+
+/// A value that a step attaches to events, for later steps to read as `meta.NAME`.
+struct MetaDefinition {
+  uint32_t slot = 0;  ///< An index of JobPlan::meta_names.
+  Expression value;
 };
 
 }  // namespace weir

@@ -14,13 +14,6 @@ namespace {
 using Form = Syntax::Form;
 using Shape = Tree::Shape;
 
-/// A field or meta that a map defines.
-struct Definition {
-  std::string name;
-  Syntax syntax;
-  Option option;
-};
-
 /// An expression, or a section of them that builds an object. Null stands in for a faulty one.
 Syntax read_value(const Option& option) {
   if (!is_utf8(option.name())) option.fail("a name must be UTF-8 text");
@@ -37,14 +30,6 @@ Syntax read_value(const Option& option) {
     return std::move(*syntax);
   }
   return {Form::keyword, "null"};
-}
-
-std::vector<Definition> read_definitions(const Option& option) {
-  std::vector<Definition> definitions;
-  for (const Option& entry : option.nonempty_entries("a name with an expression")) {
-    definitions.push_back({entry.name(), read_value(entry), entry});
-  }
-  return definitions;
 }
 
 std::optional<std::string> last_name(const Syntax& path) {
@@ -86,24 +71,63 @@ std::vector<Definition> read_picks(const Option& option) {
   return picks;
 }
 
+Syntax parse_dropped(std::string_view source) {
+  return {.form = Form::field, .path = parse_field_path(unquote(source))};
+}
+
+std::vector<FieldPath> read_drops(const Option& option) {
+  std::set<FieldPath> paths;
+  for (const Option& item : option.items()) {
+    const auto dropped = StepReader::parse(item, parse_dropped);
+    if (dropped && dropped->path.empty()) item.fail("names the whole event; name a field");
+    if (dropped) paths.insert(dropped->path);
+  }
+  return {paths.begin(), paths.end()};
+}
+
+uint64_t origin(const Definition& definition, const Lineage& input) {
+  return Digest().add("name", definition.name).add("is", input.meaning(definition.syntax)).value();
+}
+
 }  // namespace
+
+std::vector<Definition> read_definitions(const Option& option) {
+  std::vector<Definition> definitions;
+  for (const Option& entry : option.nonempty_entries("a name with an expression")) {
+    definitions.push_back({entry.name(), read_value(entry), entry});
+  }
+  return definitions;
+}
+
+std::vector<MetaDefinition> read_meta(const Option& option, StepReader& step, Lineage& output) {
+  if (option && !option.has_shape(Shape::section)) output.doubtful = true;
+  auto definitions = read_definitions(option);
+  // Slots then depend only on what the plan's hash covers.
+  std::ranges::sort(definitions, {}, &Definition::name);
+  std::vector<MetaDefinition> all;
+  for (const Definition& meta : definitions) {
+    all.push_back(
+        {meta_slot(step.job.meta_names, meta.name), step.compile(meta.syntax, meta.option)});
+    output.meta[meta.name] = {origin(meta, step.lineage)};
+  }
+  return all;
+}
 
 StepSpec read_map(StepReader& step) {
   MapSpec map;
-  step.options.require_any({"fields", "meta"});
+  step.options.require_any({"fields", "meta", "drop"});
   const Option fields = step.options["fields"];
   const Option keep = step.options["keep"];
-  map.keep = keep.boolean().value_or(false) && fields;
-  if (map.keep) step.read_payload(keep);
+  const Option drop = step.options["drop"];
+  map.keep = keep.boolean().value_or(static_cast<bool>(drop)) && (fields || drop);
+  if (drop && !map.keep) drop.fail(R"(keeps the other fields, so it cannot go with "keep: false")");
+  if (map.keep) step.read_payload(keep ? keep : drop);
+  map.drop = read_drops(drop);
 
   Lineage output = step.lineage;
-  const auto origin = [&](const Definition& definition) {
-    return Digest()
-        .add("name", definition.name)
-        .add("is", step.lineage.meaning(definition.syntax))
-        .value();
-  };
-  if (fields) {
+  for (const FieldPath& path : map.drop)
+    output.fields[path] = {Digest().add("drop", normal_form(path)).value()};
+  if (fields || drop) {
     if (!map.keep) output.fields.clear();
     output.authors = {step.job.steps.size()};
     output.raw_source.clear();
@@ -113,19 +137,10 @@ StepSpec read_map(StepReader& step) {
     map.fields.push_back({field.name, step.compile(field.syntax, field.option)});
     const FieldPath path{field.name};
     std::erase_if(output.fields, [&](const auto& kept) { return kept.first[0] == path[0]; });
-    output.fields[path] = {origin(field)};
+    output.fields[path] = {origin(field, step.lineage)};
   }
 
-  const Option attached = step.options["meta"];
-  if (attached && !attached.has_shape(Shape::section)) output.doubtful = true;
-  auto definitions = read_definitions(attached);
-  // Slots then depend only on what the plan's hash covers.
-  std::ranges::sort(definitions, {}, &Definition::name);
-  for (const Definition& meta : definitions) {
-    map.meta.push_back(
-        {meta_slot(step.job.meta_names, meta.name), step.compile(meta.syntax, meta.option)});
-    output.meta[meta.name] = {origin(meta)};
-  }
+  map.meta = read_meta(step.options["meta"], step, output);
   step.lineage = std::move(output);
   step.ports = {{"out"}};
   return map;

@@ -1,6 +1,8 @@
 #include "config/operator_kind.hpp"
 
+#include "config/formulas.hpp"
 #include "config/keying.hpp"
+#include "config/map_step.hpp"
 
 namespace weir::config {
 namespace {
@@ -23,11 +25,15 @@ class OperatorReader final : public StepOptions {
       spec.state_in_memory = step_.options["state"]
                                  .choice<bool>({{"leveldb", false}, {"memory", true}})
                                  .value_or(false);
-      add_port("late", false);
+      spec.late_port = add_port("late", false);
+      spec.waiting_counter = waiting_counter_;
+      if (waiting_counter_) follow_table();
     }
 
     // It may pass events on, or write payloads of its own from any part of them.
     Lineage& lineage = step_.lineage;
+    for (auto& [name, origins] : attached_.meta) lineage.meta[name] = std::move(origins);
+    lineage.doubtful |= attached_.doubtful;
     for (const size_t author : lineage.authors) step_.job.steps[author].fields_read_later = true;
     lineage.authors.insert(step_.job.steps.size());
     lineage.raw_source.clear();
@@ -52,6 +58,17 @@ class OperatorReader final : public StepOptions {
     return expression;
   }
 
+  std::vector<MetaDefinition> meta(const std::string& key) override {
+    auto all = read_meta(step_.options[key], step_, attached_);
+    for (const auto& [slot, value] : all)
+      options_hash_.add(key, step_.job.meta_names[slot]).add("value", value.text());
+    return all;
+  }
+  Formulas formulas(const std::string& key, const Names& functions,
+                    const Names& variables) override {
+    return read_formulas(step_.options[key], step_, functions, variables);
+  }
+
   void require(const std::string& key) override { step_.options.required(key); }
   void fail(const std::string& key, const std::string& message) override {
     step_.options.fail(key, message);
@@ -66,6 +83,7 @@ class OperatorReader final : public StepOptions {
     return step_.job.counters.size() - 1 - first_counter_;
   }
 
+  void right_is_table(size_t waiting_counter) override { waiting_counter_ = waiting_counter; }
   void prefer_event_clock(bool only) override {
     needs_.prefers_event_clock = true;
     needs_.only_event_clock = only;
@@ -75,6 +93,21 @@ class OperatorReader final : public StepOptions {
   void delays_events_by(Millis delay) override { delay_ = delay; }
 
  private:
+  void follow_table() {
+    for (const auto* key : {"time", "left-time", "right-time"}) {
+      if (const Option time = step_.options[key]) time.fail("a table has no time; remove this");
+    }
+    if (step_.keying.event_clock) fail("clock", "a table runs on the processing clock only");
+    step_.keying.sources = step_.sides.back().sources;
+    for (const size_t index : step_.keying.sources) {
+      Step& source = step_.job.steps[index];
+      source.feeds_table = true;
+      // As a dead letter, a tombstone would leave its row in the table.
+      Tombstones& tombstones = std::get<SourceSpec>(source.spec).tombstones;
+      if (tombstones == Tombstones::dead_letter) tombstones = Tombstones::forward;
+    }
+  }
+
   Option noted(const std::string& key) {
     Option option = step_.options[key];
     if (option.has_shape(Tree::Shape::text)) options_hash_.add(key, option.text().value_or(""));
@@ -86,6 +119,8 @@ class OperatorReader final : public StepOptions {
   Digest options_hash_;
   Digest signature_;
   ClockNeeds needs_;
+  Lineage attached_;  ///< The meta that the step adds.
+  std::optional<size_t> waiting_counter_;
   size_t first_counter_ = 0;
   Millis delay_ = 0;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <cstdint>
 #include <map>
@@ -36,19 +37,20 @@ struct DedupSpec {
   Millis ttl = forever;
   bool renew = false;
   bool pass_missing_key = false;
+  /// With any, an event is a duplicate only if these are as in its key's last event that passed.
+  std::vector<Expression> compare;
+  uint64_t compare_meaning = 0;
 };
 
 /// Ports: out.
 struct MapSpec {
-  struct Meta {
-    Slot slot = 0;  ///< An index of JobPlan::meta_names.
-    Expression value;
-  };
-
-  /// With none, the map only attaches meta and the payload stays as it is.
   std::vector<NamedExpression> fields;
   bool keep = false;
-  std::vector<Meta> meta;
+  std::vector<FieldPath> drop;  ///< What `keep` leaves out.
+  std::vector<MetaDefinition> meta;
+
+  /// Otherwise the map only attaches meta.
+  bool writes_payload() const { return keep || !fields.empty(); }
 };
 
 /// A step of the operator API. Ports: out, those that it adds, and if it is keyed, late.
@@ -57,6 +59,9 @@ struct OperatorSpec {
   uint64_t options_hash = 0;
   size_t first_counter = 0;  ///< An index of JobPlan::counters.
   bool state_in_memory = false;
+  size_t late_port = 0;
+  /// Set if the right input is a table: the counter of the left events that wait for it.
+  std::optional<size_t> waiting_counter;
 };
 
 using StepSpec =
@@ -92,8 +97,9 @@ struct Keying {
 
   std::vector<Side> sides;  ///< One, or left and right.
   bool event_clock = false;
-  /// The source steps whose events can arrive, and those of them that pass a keyed step first.
+  /// The source steps that its clock follows: all whose events can arrive, or those of its table.
   std::set<size_t> sources;
+  /// The source steps whose events pass another keyed step first.
   std::set<size_t> keyed_sources;
   /// How far earlier keyed steps may hold events back.
   Millis upstream_delay = 0;
@@ -115,6 +121,9 @@ struct Step {
   /// It runs in other stages of the job only.
   bool elsewhere = false;
   std::optional<Expression> count_by;
+  /// A source of the table of a table join.
+  bool feeds_table = false;
+  std::string type;  ///< As the config names it.
 
   bool holds_state() const { return inlet && !elsewhere; }
   /// Whether it must hear how far time has come, even with no events.
@@ -123,6 +132,7 @@ struct Step {
   }
   /// For a source: whether it takes the records of this input.
   bool reads(const Input& input) const;
+  bool reads_topic(std::string_view topic) const;
 };
 
 struct Counter {
@@ -144,7 +154,7 @@ struct JobPlan {
   Millis commit_interval = 100;
   std::string dead_letter_topic;
   std::string changelog_topic;
-  /// The share of recent input, from 0 to 1, that may end as dead letters before the job halts.
+  /// The share of a step's recent input, from 0 to 1, that it may turn into dead letters.
   std::optional<double> dead_letter_limit;
 
   /// In topological order, the route first. The others run in shards: keyed steps, everything
@@ -168,6 +178,12 @@ struct JobPlan {
   /// The job's name, with the stage's if it is not the first.
   std::string label() const { return stage.empty() ? name : name + "." + stage; }
   bool has_timed_steps() const;
+  std::string replay_topic() const;
+  /// Such an input is read from its beginning, and best before the others.
+  bool is_table(const Input& input) const {
+    return std::ranges::any_of(
+        steps, [&](const Step& step) { return step.feeds_table && step.reads(input); });
+  }
 
   /// What the job's sources read. Sorted, with no repeats.
   std::vector<std::string> source_topics() const;

@@ -22,7 +22,8 @@ struct RouteOptions {
   void operator()(const MapSpec& map) const {
     add_named("field", map.fields);
     if (map.keep) digest.add("keep");
-    for (const MapSpec::Meta& meta : map.meta) {
+    for (const FieldPath& path : map.drop) digest.add("drop", normal_form(path));
+    for (const MetaDefinition& meta : map.meta) {
       digest.add("meta", job.meta_names[meta.slot]).add("value", meta.value.text());
     }
   }

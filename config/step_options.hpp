@@ -11,6 +11,27 @@
 
 namespace weir {
 
+/// Named expressions over figures that a keyed operator works out itself, rather than over an
+/// event.
+struct Formulas {
+  /// One such figure.
+  struct Term {
+    std::string text;  ///< In normal form: `sum(price)`, `window.start`.
+    /// The function or variable. Empty for a part of the key.
+    std::string name;
+    std::optional<Expression> argument;  ///< Reads an event.
+    size_t key_part = 0;
+  };
+  struct Field {
+    std::string name;
+    Expression formula;
+  };
+
+  std::vector<Term> terms;
+  std::vector<Field> fields;
+  size_t key_parts = 0;
+};
+
 /// A step's section of the config, as a step type of the operator API reads it.
 ///
 /// Ask for every option that applies: a key that nobody asks for is reported as unknown. An absent
@@ -28,6 +49,8 @@ class StepOptions {
   virtual std::optional<size_t> choice(const std::string& key,
                                        const std::vector<std::string>& names) = 0;
   virtual std::optional<Expression> expression(const std::string& key) = 0;
+  /// A section of names with expressions, for Output::attach_meta.
+  virtual std::vector<MetaDefinition> meta(const std::string& key) = 0;
 
   /// Reports the key if it is absent.
   virtual void require(const std::string& key) = 0;
@@ -42,6 +65,14 @@ class StepOptions {
 
   // For keyed steps:
 
+  /// A section of names with expressions whose terms are the parts of `key`, `variables`, and calls
+  /// of `functions` with at most one argument.
+  virtual Formulas formulas(const std::string& key, const std::vector<std::string>& functions,
+                            const std::vector<std::string>& variables) = 0;
+  /// Makes the right input a table, which is read from its beginning and has its tombstones
+  /// forwarded. A left event then waits, in order, until the table is read to where it ended at the
+  /// event's record timestamp. `waiting_counter` counts those that wait.
+  virtual void right_is_table(size_t waiting_counter) = 0;
   /// Makes `clock: event` the default, or with `only` the sole choice.
   virtual void prefer_event_clock(bool only) = 0;
   /// Requires `time` on the processing clock too.

@@ -29,6 +29,7 @@ void check_meta(const Lineage& lineage, const std::string& name, const Option& o
 void Lineage::merge(const Lineage& other) {
   for (const auto& [path, origins] : other.fields) fields[path].merge(Origins(origins));
   for (const auto& [name, origins] : other.meta) meta[name].merge(Origins(origins));
+  key.merge(Origins(other.key));
   authors.insert(other.authors.begin(), other.authors.end());
   if (raw_source.empty()) raw_source = other.raw_source;
   sources.insert(other.sources.begin(), other.sources.end());
@@ -39,7 +40,7 @@ void Lineage::merge(const Lineage& other) {
 
 uint64_t Lineage::meaning(const Syntax& syntax) const {
   const Reads reads = reads_of(syntax);
-  Origins all;
+  Origins all = reads.record.contains("key") ? key : Origins{};
   for (const FieldPath& read : reads.fields) {
     for (const auto& [path, origins] : fields) {
       if (overlap(read, path)) all.insert(origins.begin(), origins.end());

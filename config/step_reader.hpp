@@ -21,6 +21,7 @@ struct Lineage {
 
   std::map<FieldPath, Origins> fields;
   std::map<std::string, Origins> meta;
+  Origins key;  ///< Of `kafka.key`.
   /// The maps and operators that may have written the payload, as indexes of JobPlan::steps.
   std::set<size_t> authors;
   /// A raw source whose payload may arrive.

@@ -30,6 +30,21 @@ StepSpec read_split(StepReader& step) {
   return split;
 }
 
+void read_compare(StepReader& step, DedupSpec& dedup) {
+  const Option compare = step.options["compare"];
+  if (compare && step.keying.event_clock)
+    compare.fail(R"(follows the order of arrival, so it cannot go with "clock: event")");
+  Digest meaning;
+  for (const Option& part : compare.items()) {
+    const auto syntax = StepReader::parse(part);
+    if (!syntax) continue;
+    if (syntax->is_literal()) part.fail("a constant never changes; name a field, without quotes");
+    dedup.compare.push_back(step.compile(*syntax, part));
+    meaning.add("part", step.lineage.meaning(*syntax));
+  }
+  dedup.compare_meaning = meaning.value();
+}
+
 StepSpec read_dedup(StepReader& step) {
   DedupSpec dedup;
   read_keying(step, Digest().add("kind", "dedup"), {});
@@ -42,6 +57,7 @@ StepSpec read_dedup(StepReader& step) {
   if (const Option time = step.options["time"]; time && !step.keying.event_clock) {
     time.fail(R"(goes only with "clock: event")");
   }
+  read_compare(step, dedup);
   step.ports = {{"out"}, {"duplicates", Fate::ends}};
   if (step.keying.event_clock) step.ports.push_back({"late", Fate::unrouted});
   return dedup;

@@ -69,6 +69,9 @@ struct Event {
   uint32_t order : 31 = 0;
   /// A declared type makes some field differ from its text in `value`.
   bool retyped : 1 = false;
+  /// Its place, from 1, in the array that the first explode took it from. It breaks ties in
+  /// `order`.
+  uint32_t element = 0;
 };
 
 }  // namespace weir

@@ -33,6 +33,14 @@ void Dedup::cut(Cut& cut) {
   step_clock().store(cut.head);
 }
 
+void Dedup::answer(KeyQuestion& question) {
+  close_trials();
+  const Fingerprint key = fingerprint(question.key, seed_);
+  if (const auto seen = seen_.find(key)) question.answer.recorded = seen->time;
+  if (step().keying.event_clock) question.answer.now = step_clock().watermark();
+  if (question.forget) seen_.forget(key);
+}
+
 void Dedup::handle(Events events, Batch& batch) {
   if (batch.repeat) return judge_waiting(batch);
   judge_new(events, batch);

@@ -23,6 +23,7 @@ class Dedup final : public KeyedStep {
   Dedup(const JobPlan& plan, const Step& step, const ShardSetting& setting);
 
   void cut(Cut& cut) override;
+  void answer(KeyQuestion& question) override;
 
  private:
   static constexpr uint32_t none = UINT32_MAX;

@@ -2,13 +2,13 @@
 
 #include <optional>
 
+#include "config/iso_time.hpp"
 #include "config/plan.hpp"
 #include "messages/arena.hpp"
 
 namespace weir {
 
-/// ISO 8601: a date, or a date and time; UTC unless it has an offset.
-std::optional<Millis> parse_iso_time(std::string_view text);
+using config::parse_iso_time;
 
 /// From epoch milliseconds, as a number or as text, or from ISO 8601.
 std::optional<Millis> to_epoch_millis(Value value);

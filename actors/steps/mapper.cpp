@@ -14,7 +14,45 @@ void append_label(std::string& json, std::string_view name) {
   json += ':';
 }
 
+/// Puts brackets round the items from `start` on, each of which begins with a comma.
+void enclose(std::string& json, size_t start, std::string_view brackets) {
+  if (json.size() == start) json += ',';
+  json[start] = brackets[0];
+  json += brackets[1];
+}
+
+/// Appends `value` less the paths that have a slot below `dropped`, which may be null.
+void append_kept(std::string& json, Value value, const FieldTable::Node* dropped, Arena& arena) {
+  const bool is_object = value.is(Kind::object);
+  if (dropped == nullptr || (!is_object && !value.is(Kind::array))) {
+    static_cast<void>(append_json(json, value));  // What was read from JSON can be written.
+    return;
+  }
+  const size_t start = json.size();
+  for (size_t index = 0; const auto& [name, member] : json_members(value, arena)) {
+    const auto* below = is_object ? dropped->member(name) : dropped->element(index++);
+    if (below != nullptr && below->slot) continue;
+    is_object ? append_label(json, name) : json.push_back(',');
+    append_kept(json, member, below, arena);
+  }
+  enclose(json, start, is_object ? "{}" : "[]");
+}
+
 }  // namespace
+
+std::optional<Rejection> attach_meta(const JobPlan& plan,
+                                     std::span<const MetaDefinition> definitions, const Event& in,
+                                     Event& out, Arena& arena) {
+  if (definitions.empty()) return std::nullopt;
+  Value* meta = arena.make_array<Value>(plan.meta_names.size());
+  if (in.meta != nullptr) std::copy_n(in.meta, plan.meta_names.size(), meta);
+  for (const auto& [slot, expression] : definitions) {
+    meta[slot] = expression.evaluate(in, arena);
+    if (meta[slot].is(Kind::error)) return expression_failed(expression, meta[slot], {}, arena);
+  }
+  out.meta = meta;
+  return std::nullopt;
+}
 
 Mapper::Mapper(const JobPlan& plan, const Step& step)
     : StepOperator(plan, step),
@@ -23,13 +61,14 @@ Mapper::Mapper(const JobPlan& plan, const Step& step)
       written_(spec_.fields.size()) {
   for (const NamedExpression& field : spec_.fields)
     append_label(labels_.emplace_back(), field.name);
+  for (const FieldPath& path : spec_.drop) dropped_.slot(path);
 }
 
 void Mapper::process(Events events, Batch& batch) {
   for (const Event* in : events) {
     Event* out = batch.arena.make(*in);
-    Refusal refusal = attach_meta(*in, *out, batch.arena);
-    if (!refusal && !spec_.fields.empty() && !is_null(in->value)) {
+    Refusal refusal = attach_meta(plan(), spec_.meta, *in, *out, batch.arena);
+    if (!refusal && spec_.writes_payload() && !is_null(in->value)) {
       refusal = rewrite(*in, *out, batch.arena);
     }
     if (refusal) {
@@ -38,18 +77,6 @@ void Mapper::process(Events events, Batch& batch) {
       emit(batch, 0, out);
     }
   }
-}
-
-Mapper::Refusal Mapper::attach_meta(const Event& in, Event& out, Arena& arena) const {
-  if (spec_.meta.empty()) return std::nullopt;
-  Value* meta = arena.make_array<Value>(plan().meta_names.size());
-  if (in.meta != nullptr) std::copy_n(in.meta, plan().meta_names.size(), meta);
-  for (const auto& [slot, expression] : spec_.meta) {
-    meta[slot] = expression.evaluate(in, arena);
-    if (meta[slot].is(Kind::error)) return expression_failed(expression, meta[slot], {}, arena);
-  }
-  out.meta = meta;
-  return std::nullopt;
 }
 
 Mapper::Refusal Mapper::rewrite(const Event& in, Event& out, Arena& arena) {
@@ -61,8 +88,7 @@ Mapper::Refusal Mapper::rewrite(const Event& in, Event& out, Arena& arena) {
     if (written_[field]) continue;
     if (auto refusal = write_field(field, in, arena)) return refusal;
   }
-  json_.front() = '{';  // In place of the first label's comma.
-  json_ += '}';
+  enclose(json_, 0, "{}");
   out.value = arena.copy(json_);
   out.author = index();
   out.retyped = false;
@@ -79,9 +105,10 @@ Mapper::Refusal Mapper::write_kept_fields(const Event& in, Arena& arena) {
       if (auto refusal = write_field(field, in, arena)) return refusal;
       continue;
     }
+    const FieldTable::Node* dropped = dropped_.root().member(name);
+    if (dropped != nullptr && dropped->slot) continue;
     append_label(json_, name);
-    // What was read from JSON can always be written.
-    static_cast<void>(append_json(json_, value));
+    append_kept(json_, value, dropped, arena);
   }
   return std::nullopt;
 }

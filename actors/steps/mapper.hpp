@@ -9,6 +9,11 @@
 
 namespace weir {
 
+/// Gives `out` the meta of `in`, and what `definitions` make of `in`.
+std::optional<Rejection> attach_meta(const JobPlan& plan,
+                                     std::span<const MetaDefinition> definitions, const Event& in,
+                                     Event& out, Arena& arena);
+
 /// A map step: writes a new JSON payload, attaches meta, or both.
 class Mapper final : public StepOperator {
  public:
@@ -18,13 +23,13 @@ class Mapper final : public StepOperator {
   using Refusal = std::optional<Rejection>;
 
   void process(Events events, Batch& batch) override;
-  Refusal attach_meta(const Event& in, Event& out, Arena& arena) const;
   Refusal rewrite(const Event& in, Event& out, Arena& arena);
   Refusal write_kept_fields(const Event& in, Arena& arena);
   Refusal write_field(size_t field, const Event& in, Arena& arena);
 
   const MapSpec& spec_;
   FieldReader fields_;
+  FieldTable dropped_;
   std::vector<std::string> labels_;  ///< `,"name":` for each field.
   std::vector<bool> written_;        ///< Fields that took the place of a kept one.
   std::string json_;

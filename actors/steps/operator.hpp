@@ -8,6 +8,7 @@
 #include "config/plan.hpp"
 #include "messages/batch.hpp"
 #include "messages/cut.hpp"
+#include "messages/key_question.hpp"
 
 namespace weir {
 
@@ -20,6 +21,9 @@ class Operator {
 
   /// Adds what was gathered since the last cut. By now that one has committed.
   virtual void cut(Cut& /*cut*/) {}
+
+  /// Called between batches. What it forgets goes into the next cut.
+  virtual void answer(KeyQuestion& /*question*/) {}
 };
 
 /// A keyed step reads its inlet, since the slicer has taken its inputs.

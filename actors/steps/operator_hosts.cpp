@@ -138,7 +138,7 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   void take(Event& event) {
     order_ = event.order;
     if (event.rejection != nullptr || event.key.empty()) return reject_keyless(event, *batch_);
-    if (event.timing->is_late) return StepOperator::emit(*batch_, step().ports.size() - 1, &event);
+    if (event.timing->is_late) return StepOperator::emit(*batch_, spec_.late_port, &event);
     store_->select(event.key);
     time_ = event.timing->time == never ? batch_->now : event.timing->time;
     const auto side = static_cast<api::Side>(event.timing->side);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "messages/key.hpp"
+#include "messages/replay.hpp"
 
 namespace weir {
 
@@ -49,6 +50,7 @@ StepClock::Stream& StepClock::stream(const Input& input) {
 
 bool StepClock::is_late(const Input& input, const Timing& timing) {
   if (!step_.keying.event_clock) return false;
+  if (is_replay(input)) return timing.time < watermark_;
   const Stream& own = stream(input);
   return timing.time < std::max(watermark_, std::max(own.latest, timing.latest_before) - own.bound);
 }

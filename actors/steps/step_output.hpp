@@ -6,6 +6,7 @@
 #include "actors/steps/event_json.hpp"
 #include "actors/steps/field_reader.hpp"
 #include "actors/steps/operator.hpp"
+#include "messages/failure.hpp"
 #include "state/errors.hpp"
 
 namespace weir {
@@ -59,6 +60,8 @@ class StepOutput : public Host, public Interface {
     } catch (const Refused& refused) {
       return refused.why;
     } catch (const StateError&) {
+      throw;
+    } catch (const Failure&) {
       throw;
     } catch (const std::bad_alloc&) {
       throw;

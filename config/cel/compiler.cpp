@@ -9,11 +9,13 @@
 
 #include "config/cel/functions.hpp"
 #include "config/cel/operators.hpp"
+#include "config/cel/time_functions.hpp"
 #include "config/condition.hpp"
 #include "config/diagnostics.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_writer.hpp"
 #include "messages/number.hpp"
+#include "messages/replay.hpp"
 
 namespace weir::config {
 namespace {
@@ -169,7 +171,7 @@ Node header(Node name) {
   return node([name = std::move(name)](const Event& event, Arena& arena) {
     const Value wanted = name->evaluate(event, arena);
     if (!wanted.is(Kind::string)) return wanted.is(Kind::error) ? wanted : Value{};
-    const auto found = find_header(event.record->headers, wanted.text());
+    const auto found = find_header(own_headers(*event.record), wanted.text());
     return found ? bytes_or_null(*found) : Value{};
   });
 }
@@ -178,9 +180,9 @@ Node record_part(const std::string& name) {
   static constexpr std::pair<std::string_view, Value (*)(const Record&)> parts[] = {
       {"key", [](const Record& r) { return bytes_or_null(r.key); }},
       {"value", [](const Record& r) { return bytes_or_null(r.value); }},
-      {"topic", [](const Record& r) { return Value::string(r.range->input.topic); }},
-      {"partition", [](const Record& r) { return Value::integer(r.range->input.partition); }},
-      {"offset", [](const Record& r) { return Value::integer(r.offset); }},
+      {"topic", [](const Record& r) { return Value::string(origin_of(r).topic); }},
+      {"partition", [](const Record& r) { return Value::integer(origin_of(r).partition); }},
+      {"offset", [](const Record& r) { return Value::integer(origin_of(r).offset); }},
       {"timestamp",
        [](const Record& r) {
          return r.timestamp == no_timestamp ? Value::null() : Value::integer(r.timestamp);
@@ -300,6 +302,8 @@ class Compiler {
       known.emplace_back(function.name);
       if (function.name != syntax.text) continue;
       check_arguments(syntax, function.required, function.parameters.size());
+      if (const size_t zone = function.parameters.find('z'); zone < syntax.operands.size())
+        check_time_zone(syntax.operands[zone]);
       return variadic(operands(syntax), [&function](std::span<Value> arguments, Arena& arena) {
         return function.call(arguments, arena);
       });

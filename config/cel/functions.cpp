@@ -3,8 +3,12 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+#include <boost/algorithm/hex.hpp>
 
 #include "config/cel/operators.hpp"
+#include "config/cel/time_functions.hpp"
 #include "config/text.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
@@ -37,11 +41,6 @@ size_t byte_offset(std::string_view text, int64_t index) {
 Value out_of_range(std::string_view function, std::string_view text, Arena& arena) {
   return Value::error(arena.copy(fmt::format("{}: an index is out of range for a string of size {}",
                                              function, code_points(text))));
-}
-
-Value unconvertible(Value value, std::string_view target, Arena& arena) {
-  const auto text = value.is(Kind::real) ? fmt::to_string(value.as_real()) : excerpt(value.text());
-  return Value::error(arena.copy(fmt::format("cannot convert {} to {}", text, target)));
 }
 
 Value size(Arguments arguments, Arena& arena) {
@@ -94,11 +93,32 @@ Value to_double(Arguments arguments, Arena& arena) {
   return finite(to_real(Value::number(value.text().substr(value.text().starts_with('+') ? 1 : 0))));
 }
 
-Value to_string(Arguments arguments, Arena& arena) {
-  if (arguments[0].is(Kind::string)) return arguments[0];
+Value to_json(Arguments arguments, Arena& arena) {
   std::string json;
-  if (!append_json(json, arguments[0])) return wrong_types("string", arguments, arena);
+  if (!append_json(json, arguments[0])) return Value::error("the string is not UTF-8 text");
   return json.size() > max_computed_bytes ? too_large() : Value::string(arena.copy(json));
+}
+
+Value to_string(Arguments arguments, Arena& arena) {
+  return arguments[0].is(Kind::string) ? arguments[0] : to_json(arguments, arena);
+}
+
+Value parse_json(Arguments arguments, Arena& arena) {
+  const FieldTable no_fields;
+  Value root;
+  const auto refusal = JsonReader(no_fields).read(arguments[0].text(), nullptr, root, arena);
+  return refusal ? Value::error(refusal->message) : root;
+}
+
+Value sha256(Arguments arguments, Arena& arena) {
+  // Looking the algorithm up takes longer than hashing a short text.
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  const auto text = arguments[0].text();
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  if (EVP_Digest(text.data(), text.size(), digest.data(), nullptr, algorithm, nullptr) != 1)
+    return Value::error("OpenSSL offers no SHA-256");
+  char* hex = arena.allocate(2 * digest.size());
+  return Value::plain_string({hex, boost::algorithm::hex_lower(digest, hex)});
 }
 
 Value starts_with(Arguments arguments, Arena&) {
@@ -191,19 +211,32 @@ constexpr Function table[] = {
     {"indexOf", "ssi", 2, index_of},
     {"replace", "sss", 3, replace},
     {"split", "ss", 2, split},
+    {"sha256", "s", 1, sha256},
+    {"parseJson", "s", 1, parse_json},
+    {"toJson", "a", 1, to_json},
+    {"timestamp", "a", 1, timestamp},
+    {"duration", "s", 1, duration},
+    {"formatTime", "asz", 1, format_time},
+    {"parseTime", "ssz", 2, parse_time},
 };
 
 }  // namespace
+
+Value unconvertible(Value value, std::string_view target, Arena& arena) {
+  std::string text;
+  if (value.has_text() || !append_json(text, value)) text = excerpt(value.text());
+  return Value::error(arena.copy(fmt::format("cannot convert {} to {}", text, target)));
+}
 
 Value Function::call(std::span<Value> arguments, Arena& arena) const {
   if (std::ranges::any_of(arguments, &Value::is_null)) return Value::null();
   for (size_t i = 0; i < arguments.size(); ++i) {
     Value& argument = arguments[i];
     if (parameters[i] == 'a') continue;
-    if (!(parameters[i] == 's' ? argument.is(Kind::string) : argument.is_numeric())) {
+    if (!(parameters[i] == 'i' ? argument.is_numeric() : argument.is(Kind::string))) {
       return wrong_types(name, arguments, arena);
     }
-    if (parameters[i] == 's') continue;
+    if (parameters[i] != 'i') continue;
     const auto whole = exact_integer(argument);
     if (!whole) return unconvertible(argument, "an index", arena);
     argument = Value::integer(*whole);

@@ -11,7 +11,8 @@ namespace weir::config {
 /// A function that gives null if any argument is null.
 struct Function {
   std::string_view name;
-  /// A letter for each parameter: s takes a string, i a whole number and a anything.
+  /// A letter for each parameter: s takes a string, z a literal time zone, i a whole number and a
+  /// anything.
   std::string_view parameters;
   size_t required;
   Value (*body)(std::span<const Value> arguments, Arena& arena);
@@ -21,5 +22,8 @@ struct Function {
 };
 
 std::span<const Function> functions();
+
+/// An error that says `value` cannot become `target`.
+Value unconvertible(Value value, std::string_view target, Arena& arena);
 
 }  // namespace weir::config

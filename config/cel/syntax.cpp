@@ -50,6 +50,7 @@ std::string items(const Syntax& syntax) {
 void collect(const Syntax& syntax, Reads& reads) {
   if (syntax.form == Form::field) reads.fields.insert(syntax.path);
   if (syntax.form == Form::meta) reads.meta.insert(syntax.text);
+  if (syntax.form == Form::record) reads.record.insert(syntax.text);
   for (const Syntax& inner : syntax.operands) collect(inner, reads);
 }
 

@@ -64,6 +64,7 @@ std::string normal_form(const FieldPath& path);
 struct Reads {
   std::set<FieldPath> fields;
   std::set<std::string> meta;
+  std::set<std::string> record;
 };
 
 Reads reads_of(const Syntax& syntax);
