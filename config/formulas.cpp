@@ -18,7 +18,6 @@ class FormulaReader {
       const auto syntax = StepReader::parse(part);
       key_parts_.push_back(syntax ? normal_form(*syntax) : "");
     }
-    formulas_.key_parts = key_parts_.size();
   }
 
   Formulas read(const Option& option) && {

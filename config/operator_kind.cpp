@@ -70,6 +70,7 @@ class OperatorReader final : public StepOptions {
   }
 
   void require(const std::string& key) override { step_.options.required(key); }
+  void require_any(const Names& keys) override { step_.options.require_any(keys); }
   void fail(const std::string& key, const std::string& message) override {
     step_.options.fail(key, message);
   }

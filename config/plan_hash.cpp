@@ -85,6 +85,7 @@ uint64_t plan_hash(const JobPlan& job) {
     std::visit(RouteOptions{digest, job}, step.spec);
     for (const PortId id : step.ports) {
       const Port& port = job.ports[id];
+      if (port.name == "replay-skipped") continue;
       digest.add("port", port.name);
       if (port.fate == Fate::unrouted) digest.add("unrouted");
       if (port.goes_home) digest.add("goes-home");

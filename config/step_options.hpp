@@ -29,7 +29,6 @@ struct Formulas {
 
   std::vector<Term> terms;
   std::vector<Field> fields;
-  size_t key_parts = 0;
 };
 
 /// A step's section of the config, as a step type of the operator API reads it.
@@ -54,6 +53,7 @@ class StepOptions {
 
   /// Reports the key if it is absent.
   virtual void require(const std::string& key) = 0;
+  virtual void require_any(const std::vector<std::string>& keys) = 0;
   /// Reports a mistake at the key's line, or at the step's.
   virtual void fail(const std::string& key, const std::string& message) = 0;
 

@@ -17,7 +17,7 @@ StepSpec read_filter(StepReader& step) {
 }
 
 StepSpec read_split(StepReader& step) {
-  const Names reserved{"other", "out", "in", "dead-letter"};
+  const Names reserved{"other", "out", "in", "dead-letter", "replay-skipped"};
   SplitSpec split;
   for (const Option& route : step.options.required("routes").nonempty_entries("a route")) {
     route.check_name();

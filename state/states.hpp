@@ -19,6 +19,15 @@
 #include "state/keyed_store.hpp"
 
 namespace weir {
+
+/// Bytes that are read with no copy, so the view lasts only until the next call on any state.
+/// Nothing may follow it in a value.
+template <>
+struct Codec<std::string_view> {
+  static void encode_last(std::string& out, std::string_view value) { out += value; }
+  static std::string_view decode_last(ByteReader& in) { return in.take(in.left()); }
+};
+
 namespace detail {
 
 template <class Visit, class... Arguments>
@@ -110,10 +119,10 @@ class ValueState {
 
   std::optional<T> get() const { return map_.get({}); }
   void set(const T& value) { map_.put({}, value); }
-  void clear() { map_.clear(); }
+  void clear() { map_.erase({}); }
 
  private:
-  MapState<std::string, T> map_;
+  MapState<std::string_view, T> map_;
 };
 
 template <class T>

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <memory>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +12,7 @@
 #include "messages/event.hpp"
 #include "state/states.hpp"
 
-// The API for writing a step in C++. weir's own joins use nothing else.
+// The API for writing a step in C++. weir's own joins, explode and aggregate are built on it.
 //
 // Each shard has its own instance of an operator, which one thread at a time calls. What it emits,
 // stores and schedules is committed together with the input, exactly once. Events, values and views
@@ -22,6 +24,31 @@ namespace weir::api {
 using Port = size_t;
 inline constexpr Port out = 0;
 
+/// Thrown to choose the reason of the dead letter. That is a short, stable code.
+struct Refusal : std::runtime_error {
+  Refusal(std::string_view code, const std::string& message)
+      : std::runtime_error(message), reason(code) {}
+
+  std::string_view reason;  ///< A literal.
+};
+
+inline Refusal wrong_type(const std::string& expression, std::string_view wanted, Value got) {
+  return {"expression-failed", expression + ": expected " + std::string(wanted) +
+                                   ", got this type: " + std::string(got.type_name())};
+}
+
+/// `terms` has a value for each of Formulas::terms. A failure is a value of Kind::error.
+inline Value evaluate(const Formulas::Field& field, std::span<const Value> terms, Arena& arena) {
+  return field.formula.evaluate({.fields = terms.data()}, arena);
+}
+
+/// Whether `part` is a view of some of `whole`.
+inline bool lies_within(std::string_view part, std::string_view whole) {
+  constexpr std::less_equal<> not_after;
+  return not_after(whole.data(), part.data()) &&
+         not_after(part.data() + part.size(), whole.data() + whole.size());
+}
+
 /// What any operator can do.
 class Output {
  public:
@@ -30,6 +57,10 @@ class Output {
   /// The event as JSON, with declared fields in their types: an object, or for a raw source a
   /// string, or for a tombstone null. Throws if raw bytes are not text.
   virtual std::string_view json(const Event& event) = 0;
+  /// The event with what StepOptions::meta read. Throws if an expression fails.
+  virtual Event attach_meta(std::span<const MetaDefinition> meta, const Event& event) = 0;
+  /// Memory that lasts as long as the events that the call emits.
+  virtual Arena& arena() = 0;
 
   /// Passes an event on as it is.
   virtual void emit(Port port, const Event& event) = 0;
@@ -49,6 +80,7 @@ class Context : public Output {
  public:
   /// The current key as JSON: its one part, or a list of them.
   virtual std::string_view key_json() = 0;
+  virtual Value key_part(size_t index) = 0;
 
   /// The step's clock, as its `clock` option chooses.
   virtual TimeDomain clock() const = 0;

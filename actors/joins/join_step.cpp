@@ -20,7 +20,8 @@ const std::vector<JoinKind>& join_kinds() {
                                            {"interval", interval, {"before", "after", "pick"}},
                                            {"tumbling", tumbling, {"size", "limit"}},
                                            {"sliding", sliding, {"size", "slide", "limit"}},
-                                           {"session", session, {"gap", "limit"}}};
+                                           {"session", session, {"gap", "limit"}},
+                                           {"table", table, {}}};
   return kinds;
 }
 

@@ -11,6 +11,7 @@ api::MakeTwoInput interval(StepOptions& options);
 api::MakeTwoInput tumbling(StepOptions& options);
 api::MakeTwoInput sliding(StepOptions& options);
 api::MakeTwoInput session(StepOptions& options);
+api::MakeTwoInput table(StepOptions& options);
 
 /// Both give a stand-in for a faulty option, since the job then never runs.
 Millis required_duration(StepOptions& options, const std::string& key);

@@ -1,14 +1,11 @@
-// Windows are `size` long and begin at each multiple of `slide`. Tumbling ones slide by their size.
-
+#include "actors/api/windows.hpp"
 #include "actors/joins/join.hpp"
 #include "actors/joins/kinds.hpp"
 
 namespace weir::joins {
 namespace {
 
-struct Settings {
-  Millis size;
-  Millis slide;
+struct Settings : api::Windows {
   size_t limit;
 };
 
@@ -19,7 +16,7 @@ class Sliding final : public Join {
 
  private:
   void take(Arrival arrival, Context& context) override {
-    const Millis end = first_end_after(arrival.place.time);
+    const Millis end = settings_.first_end_after(arrival.place.time);
     const bool is_between_windows = arrival.place.time < end - settings_.size;
     if (is_between_windows) return context.emit(unpaired, arrival.event);
     hold(arrival, context);
@@ -31,22 +28,16 @@ class Sliding final : public Join {
     const Millis next_start = end - settings_.size + settings_.slide;
     if (!close_window(end, std::min(next_start, end), settings_.limit, context)) return;
     const Millis first = earliest();
-    key_.due = first == forever ? forever : first_end_after(std::max(first, end));
-  }
-
-  Millis first_end_after(Millis time) const {
-    const Millis past_end = (time - settings_.size) % settings_.slide;
-    return time - past_end + (past_end < 0 ? 0 : settings_.slide);
+    key_.due = first == forever ? forever : settings_.first_end_after(std::max(first, end));
   }
 
   Settings settings_;
 };
 
 api::MakeTwoInput windows(StepOptions& options, Millis size, Millis slide) {
-  options.prefer_event_clock(/*only=*/true);
-  options.state_depends_on(std::to_string(size) + "/" + std::to_string(slide));
-  options.delays_events_by(size);
-  return maker<Sliding>(Settings{size, slide, read_limit(options)});
+  const Settings settings{{size, slide}, read_limit(options)};
+  settings.declare(options);
+  return maker<Sliding>(settings);
 }
 
 }  // namespace

@@ -51,21 +51,22 @@ void Dedup::judge_new(Events events, Batch& batch) {
   close_trials();
   items_.clear();
   for (Event* event : events) items_.push_back({event, fingerprint(event->key, seed_)});
-  batch.output_bytes += items_.size() * stored_bytes_per_key;
+  batch.output_bytes += items_.size() * stored_bytes_per_key * (compares() ? 2 : 1);
+  for (Item& item : compares() ? std::span(items_) : std::span<Item>())
+    item.compared = compared_value(*item.event, batch.arena);
 
   size_t prefetched = 0;
   for (uint32_t index = 0; index < items_.size(); ++index) {
     for (; prefetched < std::min(index + prefetch_distance, items_.size()); ++prefetched) {
       seen_.prefetch(items_[prefetched].key);
+      if (compares()) seen_.prefetch(items_[prefetched].compared);
     }
     if (items_[index].event->key.empty() || needs_rejecting(*items_[index].event)) {
       take_keyless(items_[index].event, batch);
       continue;
     }
     const Found found = find(items_[index], batch);
-    Item* first = found.newest ? on_trial(found.newest->entry) : nullptr;
-    if (first == nullptr && found.match) first = on_trial(found.match->entry);
-    if (first != nullptr) {
+    if (Item* first = ahead_of(items_[index], found)) {
       (first->last == none ? first->next : items_[first->last].next) = index;
       first->last = index;
       batch.wants_repeat = true;
@@ -73,6 +74,20 @@ void Dedup::judge_new(Events events, Batch& batch) {
       passes_on_trial(index, found, batch);
     }
   }
+}
+
+/// Gives the event a rejection if an expression fails.
+Fingerprint Dedup::compared_value(Event& event, Arena& arena) {
+  if (event.key.empty() || is_null(event.value)) return {};
+  compared_ = event.key;
+  ByteWriter(compared_).put('v', spec_.compare_meaning);
+  for (const Expression& part : spec_.compare) {
+    const Value value = part.evaluate(event, arena);
+    if (value.is(Kind::error))
+      event.rejection = arena.make(expression_failed(part, value, {}, arena));
+    append_key_part(compared_, value, arena);
+  }
+  return fingerprint(compared_, seed_);
 }
 
 void Dedup::judge_waiting(Batch& batch) {
@@ -87,7 +102,9 @@ void Dedup::judge_waiting(Batch& batch) {
 }
 
 void Dedup::take_keyless(Event* event, Batch& batch) const {
-  if (event->rejection == nullptr && (spec_.pass_missing_key || is_null(event->value))) {
+  // With `compare`, such a tombstone would overtake its row and not forget it.
+  const bool passes = spec_.pass_missing_key || (is_null(event->value) && !compares());
+  if (event->rejection == nullptr && passes) {
     emit(batch, out, event);
   } else {
     reject_keyless(*event, batch);
@@ -99,6 +116,16 @@ Dedup::Item* Dedup::on_trial(uint64_t entry) {
   const auto entry_of = [this](uint32_t index) { return items_[index].entry; };
   const auto found = std::ranges::lower_bound(trials_, entry, {}, entry_of);
   return found != trials_.end() && entry_of(*found) == entry ? &items_[*found] : nullptr;
+}
+
+/// The item on trial that this one must wait behind.
+Dedup::Item* Dedup::ahead_of(const Item& item, const Found& found) {
+  if (compares()) {
+    const uint32_t* index = changing_.find(item.key);
+    return index != nullptr ? &items_[*index] : nullptr;
+  }
+  Item* first = found.newest ? on_trial(found.newest->entry) : nullptr;
+  return first == nullptr && found.match ? on_trial(found.match->entry) : first;
 }
 
 Millis Dedup::time_of(const Item& item, const Batch& batch) const {
@@ -119,7 +146,10 @@ Dedup::Found Dedup::find(const Item& item, const Batch& batch) {
   const auto matches = [&](const auto& seen) {
     return seen && std::abs(time - seen->time) < spec_.ttl;
   };
-  if (matches(found.newest)) {
+  if (compares()) {
+    const auto value = matches(found.newest) ? seen_.find(item.compared) : std::nullopt;
+    if (value && value->entry > found.newest->entry) found.match = found.newest;
+  } else if (matches(found.newest)) {
     found.match = found.newest;
   } else if (time < found.newest->time) {
     for (const Millis nearby : {time, time - spec_.ttl, time + spec_.ttl}) {
@@ -135,7 +165,9 @@ uint64_t Dedup::record_newest(const Item& item, Millis time, const Found& found)
     const Fingerprint older = period_key(item, found.newest->time);
     if (older != period_key(item, time)) seen_.record(older, found.newest->time);
   }
-  return seen_.record(item.key, time);
+  const uint64_t entry = seen_.record(item.key, time);
+  if (compares()) seen_.record(item.compared, time);
+  return entry;
 }
 
 bool Dedup::passes_on_trial(uint32_t index, const Found& found, Batch& batch) {
@@ -158,9 +190,14 @@ bool Dedup::passes_on_trial(uint32_t index, const Found& found, Batch& batch) {
     emit(batch, late, item.event);
     return false;
   }
-  if (is_newest && found.newest) item.superseded = found.newest->time;
-  item.recorded = is_newest ? item.key : period_key(item, time);
-  item.entry = is_newest ? record_newest(item, time, found) : seen_.record(item.recorded, time);
+  if (compares()) {
+    changing_.insert(item.key, index);
+    changing_at_ = time;
+  } else {
+    if (is_newest && found.newest) item.superseded = found.newest->time;
+    item.recorded = is_newest ? item.key : period_key(item, time);
+    item.entry = is_newest ? record_newest(item, time, found) : seen_.record(item.recorded, time);
+  }
   item.event->survived = &item.survived;
   trials_.push_back(index);
   emit(batch, out, item.event);
@@ -172,9 +209,13 @@ std::vector<uint32_t> Dedup::close_trials() {
   std::vector<uint32_t> waiting;
   for (const uint32_t index : trials_) {
     const Item& item = items_[index];
-    if (!item.survived)
+    if (compares()) {
+      changing_.erase(item.key);
+      if (item.survived) record_newest(item, changing_at_, {});
+    } else if (!item.survived) {
       item.superseded == never ? seen_.forget(item.recorded)
                                : void(seen_.record(item.recorded, item.superseded));
+    }
     if (item.next != none) waiting.push_back(item.next);
   }
   trials_.clear();

@@ -29,10 +29,11 @@ void KeyedStep::process(Events events, Batch& batch) {
 }
 
 void KeyedStep::reject_keyless(const Event& event, Batch& batch) const {
-  dead_letter(batch, event,
-              event.rejection != nullptr
-                  ? *event.rejection
-                  : Rejection{"missing-key", "a part of the key is null, or all of it is empty"});
+  const Rejection missing{"missing-key",
+                          is_null(event.value)
+                              ? "a tombstone has no fields, so it needs a key that is kafka.key"
+                              : "a part of the key is null, or all of it is empty"};
+  dead_letter(batch, event, event.rejection != nullptr ? *event.rejection : missing);
 }
 
 }  // namespace weir

@@ -4,6 +4,7 @@
 #include "actors/steps/input_numbers.hpp"
 #include "actors/steps/keyed_step.hpp"
 #include "actors/steps/step_output.hpp"
+#include "actors/steps/waiting_events.hpp"
 #include "messages/key.hpp"
 
 namespace weir {
@@ -14,6 +15,8 @@ constexpr size_t timers_per_trip = 2048;
 constexpr size_t timer_bytes_per_trip = 1 << 20;
 /// What the deletions that a timer tends to make cost the commit, in memory.
 constexpr size_t commit_bytes_per_timer = 768;
+/// A table's rows can make a batch grow many times over, so left events beyond this wait.
+constexpr size_t joined_bytes_per_trip = 4 << 20;
 constexpr size_t prefetch_distance = 8;
 
 class StatelessHost final : public StepOutput<StepOperator, api::Output> {
@@ -61,7 +64,9 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
             open_keyed_store(spec_.state_in_memory ? StateBackend::memory : StateBackend::leveldb,
                              setting.state_of(step.name), setting.memory)),
         inputs_(*store_),
-        operator_(make(*store_)) {}
+        operator_(make(*store_)) {
+    if (spec_.waiting_counter) waiting_.emplace(*store_);
+  }
 
   void cut(Cut& cut) override {
     store_->set_now(cut.head.clock);
@@ -74,6 +79,13 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     const auto json = weir::key_json(store_->key());
     if (!json) throw Refused{{"unwritable", "the key is not UTF-8 text"}};
     return arena().copy(*json);
+  }
+
+  Value key_part(size_t index) override {
+    const bool is_list = step().keying.sides.front().key.size() > 1;
+    const std::string_view json = key_json();
+    const auto list = is_list ? json : arena().copy(std::string("[").append(json) += ']');
+    return json_members(Value::array(list), arena()).at(index).value;
   }
 
   TimeDomain clock() const override {
@@ -124,24 +136,85 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     batch_ = &batch;
     store_->set_now(batch.now);
     const size_t before = store_->uncut_bytes();
-    for (size_t index = 0; index < events.size(); ++index) {
-      if (index + prefetch_distance < events.size())
-        store_->prefetch(events[index + prefetch_distance]->key);
-      take(*events[index]);
+    if (waiting_) {
+      take_with_table(events);
+    } else {
+      for (size_t index = 0; index < events.size(); ++index) {
+        order_ = events[index]->order;
+        take(*prefetching(events, index));
+      }
+      step_clock().advance(batch.marks, batch.now);
     }
-    step_clock().advance(batch.marks, batch.now);
     const size_t fired = fire_timers();
     batch.output_bytes +=
         std::max(store_->uncut_bytes(), before) - before + fired * commit_bytes_per_timer;
   }
 
+  Event* prefetching(Events events, size_t index) {
+    if (index + prefetch_distance < events.size())
+      store_->prefetch(events[index + prefetch_distance]->key);
+    return events[index];
+  }
+
+  static bool is_keyless(const Event& event) {
+    return event.rejection != nullptr || event.key.empty();
+  }
+
+  /// The table's rows go first, then what has waited, and then the new left events.
+  void take_with_table(Events events) {
+    order_ = 0;
+    emitted_bytes_ = 0;
+    std::vector<Event*> at_once;
+    std::vector<Event*> left;
+    for (Event* event : events)
+      (event->timing->side == 0 && !is_keyless(*event) ? left : at_once).push_back(event);
+    for (size_t index = 0; index < at_once.size(); ++index) take(*prefetching(at_once, index));
+    step_clock().advance(batch_->marks, batch_->now);
+
+    const Millis table_read_until = step_clock().complete_until();
+    while (has_room() && waiting_->is_due(table_read_until)) take_waiting();
+    for (size_t index = 0; index < left.size(); ++index) {
+      const Millis stamp = left[index]->record->timestamp;
+      const Millis due = stamp > 0 ? std::min(stamp, now()) : now();
+      if (waiting_->empty() && due <= table_read_until && has_room()) {
+        ++order_;
+        take(*prefetching(left, index));
+      } else {
+        waiting_->add({left[index]->key, pack(*left[index])}, due);
+        count(*spec_.waiting_counter, 1);
+      }
+    }
+    waiting_->store_added();
+    waiting_->hold_back(batch_->marks, plan());
+    if (waiting_->is_due(table_read_until)) batch_->timers_are_due = true;
+  }
+
+  bool has_room() const {
+    return emitted_bytes_ + order_ * Records::weight_per_record < joined_bytes_per_trip;
+  }
+
+  void take_waiting() {
+    const auto& items = waiting_->peek(arena());
+    size_t taken = 0;
+    for (; taken < items.size() && has_room(); ++taken, ++order_) {
+      if (taken + prefetch_distance < items.size())
+        store_->prefetch(items[taken + prefetch_distance].key);
+      call(api::Side::left, unpack(items[taken].packed), items[taken].key, now());
+    }
+    waiting_->remove(taken);
+    count(*spec_.waiting_counter, -static_cast<int64_t>(taken));
+  }
+
   void take(Event& event) {
-    order_ = event.order;
-    if (event.rejection != nullptr || event.key.empty()) return reject_keyless(event, *batch_);
+    if (is_keyless(event)) return reject_keyless(event, *batch_);
     if (event.timing->is_late) return StepOperator::emit(*batch_, spec_.late_port, &event);
-    store_->select(event.key);
-    time_ = event.timing->time == never ? batch_->now : event.timing->time;
-    const auto side = static_cast<api::Side>(event.timing->side);
+    call(static_cast<api::Side>(event.timing->side), event, event.key,
+         event.timing->time == never ? now() : event.timing->time);
+  }
+
+  void call(api::Side side, const Event& event, std::string_view key, Millis time) {
+    store_->select(key);
+    time_ = time;
     if (const auto why = guarded([&] { operator_->on_event(side, event, *this); })) {
       StepOperator::dead_letter(*batch_, event, *why);
     }
@@ -196,6 +269,7 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   std::unique_ptr<KeyedStore> store_;
   InputNumbers inputs_;
   std::unique_ptr<api::TwoInputOperator> operator_;
+  std::optional<WaitingEvents> waiting_;  ///< If the right input is a table.
   Millis time_ = 0;
   std::string packed_;
   Event stand_in_;  ///< For records that are only counted.

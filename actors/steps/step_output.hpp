@@ -5,6 +5,7 @@
 #include "actors/api/operator.hpp"
 #include "actors/steps/event_json.hpp"
 #include "actors/steps/field_reader.hpp"
+#include "actors/steps/mapper.hpp"
 #include "actors/steps/operator.hpp"
 #include "messages/failure.hpp"
 #include "state/errors.hpp"
@@ -34,11 +35,23 @@ class StepOutput : public Host, public Interface {
     return arena().copy(text_);
   }
 
+  Event attach_meta(std::span<const MetaDefinition> meta, const Event& event) final {
+    Event changed = event;
+    if (const auto why = weir::attach_meta(this->plan(), meta, event, changed, arena()))
+      throw Refused{*why};
+    return changed;
+  }
+
+  Arena& arena() final { return batch_->arena; }
+
   void emit(api::Port port, const Event& event) final { put(port, event); }
 
   void emit(api::Port port, const Event& event, std::string_view json) final {
     Event changed = event;
-    changed.value = arena().copy(json);
+    // A payload that starts where the record's value does counts as that value.
+    const std::string_view original = event.record->value;
+    const bool lasts = api::lies_within(json, original) && json.data() != original.data();
+    changed.value = lasts ? json : arena().copy(json);
     emit_as_author(port, changed);
   }
 
@@ -59,6 +72,8 @@ class StepOutput : public Host, public Interface {
       return std::nullopt;
     } catch (const Refused& refused) {
       return refused.why;
+    } catch (const api::Refusal& refusal) {
+      return Rejection{refusal.reason, arena().copy(refusal.what())};
     } catch (const StateError&) {
       throw;
     } catch (const Failure&) {
@@ -80,8 +95,6 @@ class StepOutput : public Host, public Interface {
     }
     put(port, event);
   }
-
-  Arena& arena() const { return batch_->arena; }
 
   Batch* batch_ = nullptr;  ///< The one being processed.
   uint32_t order_ = 0;      ///< That of the event being handled.

@@ -3,7 +3,7 @@ weir_test(actors_test
   LIBRARIES weir_job_tests weir_operator_harness
 )
 
-foreach(job click-to-product red-green)
+foreach(job ad-attribution analytics-batches change-feed click-to-product cloud-events red-green)
   add_test(NAME job.${job} COMMAND weir test ${PROJECT_SOURCE_DIR}/config/jobs/${job}.test.yaml)
 endforeach()
 add_test(NAME job.missing-stop

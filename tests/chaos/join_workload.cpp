@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
+
+#include "tests/chaos/output_text.hpp"
 
 namespace weir::chaos {
 namespace {
@@ -13,12 +14,6 @@ enum Role : uint8_t { red, far_green, near_green, lone_red, roles };
 constexpr uint64_t time_in_visit[roles] = {100, 90, 103, 0};
 
 enum class Fate : uint8_t { due, result, other, unpaired };
-
-/// The number after the first `label`, or 0.
-uint64_t number_after(const std::string& label, const std::string& text) {
-  const size_t at = text.find(label);
-  return at == std::string::npos ? 0 : std::strtoull(text.c_str() + at + label.size(), nullptr, 10);
-}
 
 /// A broker's fault can hold one topic's events back for longer than the wait or the TTL. So any
 /// event may be unpaired, but most must not be.
@@ -44,10 +39,7 @@ class JoinWorkload final : public Workload {
 
   void observe(const std::string& topic, const bench::Record& output, Findings& findings) override {
     const std::string value = output.value.value_or("null");
-    const auto report = [&](const char* kind) {
-      findings.add(kind, fmt::format("{}/{} has at offset {} {}", topic, output.partition,
-                                     output.offset, value));
-    };
+    const auto report = [&](const char* kind) { findings.add(kind, describe(topic, output)); };
     const auto settle = [&](uint64_t index, Fate fate) {
       if (!mark(index, fate)) report("repeated");
     };

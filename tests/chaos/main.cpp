@@ -6,12 +6,21 @@
 #include "tests/chaos/click_workload.hpp"
 #include "tests/chaos/faults.hpp"
 #include "tests/chaos/join_workload.hpp"
+#include "tests/chaos/steps_workload.hpp"
 
 namespace weir::chaos {
 namespace {
 
 constexpr uint64_t default_events_per_fault = 40'000;
 constexpr double least_rate = 1000;
+
+const auto& workloads() {
+  static const std::map<std::string, std::unique_ptr<Workload> (*)(uint64_t seed)> makers{
+      {"clicks", make_click_workload},
+      {"join", make_join_workload},
+      {"steps", make_steps_workload}};
+  return makers;
+}
 
 struct Options {
   ClusterOptions cluster;
@@ -60,8 +69,7 @@ class Suite {
   Suite(const Options& options, Schedule schedule)
       : schedule_(std::move(schedule)),
         events_(options.events > 0 ? options.events : default_events_per_fault * schedule_.size()),
-        workload_(options.job == "join" ? make_join_workload(options.seed)
-                                        : make_click_workload(options.seed)),
+        workload_(workloads().at(options.job)(options.seed)),
         cluster_(options.cluster, *workload_, findings_) {}
 
   /// What went wrong, or nothing.
@@ -171,7 +179,7 @@ int run(int argc, char** argv) {
   Options options;
   CLI::App app("The fault suite; scripts/chaos runs it and explains the options");
   app.add_option("--directory", options.cluster.directory)->required();
-  app.add_option("--job", options.job)->check(CLI::IsMember({"clicks", "join"}));
+  app.add_option("--job", options.job)->check(CLI::IsMember(workloads()));
   app.add_option("--seed", options.seed);
   app.add_option("--faults", options.faults)->check(CLI::Range(1, 2000));
   app.add_option("--events", options.events)->check(CLI::Range(1, 1'000'000'000));

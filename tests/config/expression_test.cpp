@@ -176,6 +176,32 @@ TEST_F(Expressions, ConversionsAndExtremes) {
                  {"min(n, s)", "error: min cannot take number and string"}});
 }
 
+TEST_F(Expressions, HashesAndJsonText) {
+  expect_values(
+      {{"sha256('abc')", R"("ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad")"},
+       {"sha256(nil)", "null"},
+       {"sha256(n)", "error: sha256 cannot take number"},
+       {"toJson([s, price])", R"("[\"héllo\",1.50]")"},
+       {"toJson('a')", R"("\"a\"")"},
+       {R"(parseJson(' {"a": [1.10, "\\u0041"]} ').a)", R"([1.10,"\u0041"])"},
+       {"parseJson(toJson(user)) == user", "true"}});
+  EXPECT_THAT(evaluate("parseJson('{')"), HasSubstr("error: not JSON at byte 1"));
+}
+
+TEST_F(Expressions, TimesAreEpochMilliseconds) {
+  expect_values({{"timestamp('2024-01-01T01:00:00.5+01:00')", "1704067200500"},
+                 {"timestamp('12') + timestamp(1.9) + duration('1h30m')", "5400013"},
+                 {"formatTime(-1)", R"("1969-12-31T23:59:59.999Z")"},
+                 {"formatTime('2024-07-01', '%d/%m %H:%M', 'Europe/Paris')", R"("01/07 02:00")"},
+                 {"parseTime('01/01/2024 01', '%d/%m/%Y %H', 'Europe/Paris')", "1704067200000"}});
+  for (const auto* source :
+       {"timestamp(1704067200000000)", "timestamp(yes)", "duration('1')",
+        "parseTime('31/02', '%d/%m')", "parseTime('9000000000000000000', '%s')"})
+    EXPECT_THAT(evaluate(source), HasSubstr("error: cannot convert")) << source;
+  for (const auto* zone : {"s", "'Europe/Parus'", "'../zoneinfo/UTC'", "'localtime'"})
+    EXPECT_THROW(evaluate(std::string("formatTime(0, '%H', ") + zone + ")"), ExpressionError);
+}
+
 TEST_F(Expressions, ReadTheRecordAndMeta) {
   expect_all("null",
              {"kafka.key", "kafka.value", "kafka.timestamp", "kafka.headers['h']", "meta.m"});

@@ -1,0 +1,13 @@
+# Each key has two events in one session. All sessions are open at once.
+jobs:
+  aggregate-session:
+    steps:
+      sales: {type: source, topic: sales, out-of-order: 1h}
+      step:
+        type: aggregate
+        input: sales
+        key: session
+        time: timestamp
+        gap: 1h
+        fields: {session: session, start: window.start, sales: count(), total: sum(price)}
+      write: {type: sink, input: step, topic: result}

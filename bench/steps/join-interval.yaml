@@ -1,0 +1,16 @@
+# Each key has one event a side. The right ones come scattered.
+jobs:
+  join-interval:
+    steps:
+      left: {type: source, topic: left, out-of-order: 1h}
+      right: {type: source, topic: right, out-of-order: 1h}
+      step:
+        type: join
+        left: left
+        right: right
+        key: session
+        kind: interval
+        time: timestamp
+        before: 1s
+        after: 1s
+      write: {type: sink, input: step, topic: result}

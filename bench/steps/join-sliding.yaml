@@ -1,0 +1,16 @@
+# Each key has one event a side. The right ones come scattered.
+jobs:
+  join-sliding:
+    steps:
+      left: {type: source, topic: left, out-of-order: 1h}
+      right: {type: source, topic: right, out-of-order: 1h}
+      step:
+        type: join
+        left: left
+        right: right
+        key: session
+        kind: sliding
+        time: timestamp
+        size: 2h
+        slide: 1h
+      write: {type: sink, input: step, topic: result}
