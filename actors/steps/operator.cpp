@@ -5,8 +5,9 @@
 namespace weir {
 
 void merge_by_order(std::vector<Event*>& events, ptrdiff_t middle) {
-  std::ranges::inplace_merge(events, events.begin() + middle, {},
-                             [](const Event* event) -> uint32_t { return event->order; });
+  std::ranges::inplace_merge(events, events.begin() + middle, {}, [](const Event* event) {
+    return std::pair(uint32_t{event->order}, event->element);
+  });
 }
 
 Events gather(const Batch& batch, std::span<const PortId> ports, std::vector<Event*>& merged) {

@@ -183,7 +183,7 @@ TEST(Mistakes, InSteps) {
        {"x: {type: dedup, input: s, key: k}", R"(needs "ttl")"},
        {R"(x: {type: dedup, input: s, key: ['"k"'], ttl: 1s})", "every event the same key"},
        {"x: {type: dedup, input: s, key: k, ttl: 1s, clock: event}", R"(needs "time")"},
-       {"x: {type: map, input: s}", R"(needs "fields" or "meta")"},
+       {"x: {type: map, input: s}", R"(needs "fields", "meta" or "drop")"},
        {"x: {type: map, input: s, fields: [a.id, b.id]}", R"(two fields would be named "id")"},
        {"x: {type: map, input: s, fields: [a + 1]}", "NAME: EXPRESSION"},
        {"x: {type: map, input: s, fields: ['a[0]']}", "does not end in a name"},
