@@ -4,6 +4,7 @@
 
 #include <caf/send.hpp>
 
+#include "actors/monitor/monitor.hpp"
 #include "actors/shell.hpp"
 #include "actors/steps/dead_letters.hpp"
 #include "actors/steps/factory.hpp"
@@ -21,8 +22,9 @@ class StepBody {
   using Handle = StepActor;
 
   /// `make` is kept, since it holds the run that the operator uses.
-  StepBody(Handle::pointer self, const StepActor& owner, MakeOperator make)
-      : make_(std::move(make)) {
+  StepBody(Handle::pointer self, const StepActor& owner, MakeOperator make, const Step* step,
+           Monitor* monitor)
+      : make_(std::move(make)), step_(step), monitor_(monitor) {
     self->link_to(owner);
     operator_ = make_();
   }
@@ -30,34 +32,46 @@ class StepBody {
   Handle::behavior_type behavior() {
     return {[this](Visit<Batch>& visit) {
               operator_->process(*visit.cargo);
+              if (step_ != nullptr) monitor_->observe(*step_, *visit.cargo);
               move_on(std::move(visit));
             },
             [this](Visit<Cut>& visit) {
               operator_->cut(*visit.cargo);
+              move_on(std::move(visit));
+            },
+            [this](Visit<KeyQuestion>& visit) {
+              operator_->answer(*visit.cargo);
               move_on(std::move(visit));
             }};
   }
 
  private:
   MakeOperator make_;
+  const Step* step_;
+  Monitor* monitor_;
   OperatorPtr operator_;
 };
 
-void add_stop(Chain& chain, MakeOperator make, Chain::Stop stop) {
-  stop.actor = chain.owner.home_system().spawn<Shell<StepBody>>(chain.owner, std::move(make));
+void add_stop(Chain& chain, MakeOperator make, Chain::Stop stop, Monitor* monitor = nullptr) {
+  stop.actor = chain.owner.home_system().spawn<Shell<StepBody>>(chain.owner, std::move(make),
+                                                                stop.step, monitor);
   chain.stops.push_back(std::move(stop));
 }
 
 /// The operators keep `run`, since `setting` points into it.
-void add_steps(Chain& chain, const JobPlan& plan, std::span<const Step> steps,
+void add_steps(Chain& chain, const Job& job, std::span<const Step> steps,
                const ShardSetting& setting, const std::shared_ptr<Run>& run) {
+  const JobPlan& plan = job.plan;
   for (const Step& step : steps) {
     if (step.elsewhere) continue;
     const auto inputs = ports_read_by(step);
-    add_stop(chain, [&plan, &step, setting, run] { return make_operator(plan, step, setting); },
-             {.inputs{inputs.begin(), inputs.end()},
-              .holds_events = step.holds_state(),
-              .is_timed = step.is_timed()});
+    add_stop(
+        chain, [&plan, &step, setting, run] { return make_operator(plan, step, setting); },
+        {.step = &step,
+         .inputs{inputs.begin(), inputs.end()},
+         .holds_events = step.holds_state(),
+         .is_timed = step.is_timed()},
+        job.monitor.get());
   }
 }
 
@@ -76,7 +90,7 @@ std::shared_ptr<const Chain> spawn_route(const StepActor& owner, const Job& job)
   auto chain = std::make_shared<Chain>(Chain{.owner = owner});
   if (!plan.links_in.empty())
     add_stop(*chain, [&plan] { return std::make_unique<LinkReader>(plan); }, {});
-  add_steps(*chain, plan, std::span(plan.steps).first(plan.route_steps), {}, nullptr);
+  add_steps(*chain, job, std::span(plan.steps).first(plan.route_steps), {}, nullptr);
   add_stop(*chain, [&plan] { return std::make_unique<Slicer>(plan); }, {});
   return chain;
 }
@@ -89,7 +103,7 @@ std::shared_ptr<const Chain> spawn_shard_steps(const StepActor& owner, const Job
       shard,       head,          &run->topics(), &run->state(), memory_per_keyed_step,
       job.clock(), !job.until_end};
   auto chain = std::make_shared<Chain>(Chain{.owner = owner});
-  add_steps(*chain, plan, std::span(plan.steps).subspan(plan.route_steps), setting, run);
+  add_steps(*chain, job, std::span(plan.steps).subspan(plan.route_steps), setting, run);
   for (const Link& link : plan.links_out) {
     add_stop(
         *chain,
@@ -112,6 +126,15 @@ void move_on(Visit<Batch> visit) {
   };
   size_t stop = visit.next_stop;
   while (stop < visit.chain->stops.size() && !has_work(visit.chain->stops[stop])) ++stop;
+  send_to_stop(stop, std::move(visit));
+}
+
+void move_on(Visit<KeyQuestion> visit) {
+  const auto& stops = visit.chain->stops;
+  size_t stop = visit.next_stop;
+  while (stop < stops.size() &&
+         (stops[stop].step == nullptr || stops[stop].step->name != visit.cargo->step))
+    ++stop;
   send_to_stop(stop, std::move(visit));
 }
 

@@ -15,6 +15,7 @@ namespace weir {
 struct Chain {
   struct Stop {
     StepActor actor;
+    const Step* step = nullptr;  ///< Null for the slicer, links and dead letters.
     /// A batch with no event on these ports passes the stop by. With none, every batch stops.
     std::vector<PortId> inputs;
     bool holds_events = false;  ///< So a batch's repeat trip stops here too.
@@ -38,5 +39,6 @@ std::shared_ptr<const Chain> spawn_shard_steps(const StepActor& owner, const Job
 /// Sends a visit to its next stop.
 void move_on(Visit<Batch> visit);
 void move_on(Visit<Cut> visit);
+void move_on(Visit<KeyQuestion> visit);
 
 }  // namespace weir

@@ -1,8 +1,16 @@
 #include "actors/job.hpp"
 
+#include "actors/monitor/monitor.hpp"
 #include "config/stages.hpp"
 
 namespace weir {
+
+Job::Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)
+    : plan(std::move(job_plan)),
+      budget(memory),
+      lanes(route_lanes),
+      clock(std::move(time)),
+      monitor(std::make_shared<Monitor>(plan, ledger, clock)) {}
 
 Jobs make_jobs(const Plan& plan, unsigned lanes, const Clock& clock) {
   std::vector<JobPlan> stages;
@@ -17,12 +25,12 @@ Jobs make_jobs(const Plan& plan, unsigned lanes, const Clock& clock) {
 std::vector<std::pair<const JobPlan*, std::vector<StepTotals>>> ledgers_of(const Jobs& jobs) {
   std::vector<std::pair<const JobPlan*, std::vector<StepTotals>>> ledgers;
   for (const Job& job : jobs) {
-    auto totals = job.ledger.totals();
-    if (job.plan.stage.empty()) {
-      ledgers.emplace_back(&job.plan, std::move(totals));
-      continue;
+    if (!job.plan.stage.empty()) continue;
+    Counts counts = zero_counts(job.plan);
+    for (const Job& stage : jobs) {
+      if (stage.plan.name == job.plan.name) add_to(counts, stage.ledger.counts());
     }
-    for (size_t step = 0; step < totals.size(); ++step) ledgers.back().second[step] += totals[step];
+    ledgers.emplace_back(&job.plan, totals_of(job.plan, counts));
   }
   return ledgers;
 }

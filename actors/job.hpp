@@ -28,12 +28,12 @@ struct Budget {
   size_t kafka_queues;
 };
 
+class Monitor;
 class Network;
 
 /// What all the actors of one job, or one stage of it, on this node share. It outlives them.
 struct Job {
-  Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)
-      : plan(std::move(job_plan)), budget(memory), lanes(route_lanes), clock(std::move(time)) {}
+  Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time);
 
   size_t keyed_steps() const {
     return static_cast<size_t>(std::ranges::count_if(plan.steps, &Step::holds_state));
@@ -52,6 +52,7 @@ struct Job {
   bool until_end = false;      ///< Stop once the input, as it stood at the start, is committed.
 
   Ledger ledger{plan};
+  const std::shared_ptr<Monitor> monitor;
   /// At most `budget.uncut`; less while transactions of that size time out.
   std::atomic<size_t> cut_limit = budget.uncut;
   /// Raised by each round of the committer, to show that it is not stuck.

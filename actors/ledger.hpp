@@ -16,6 +16,9 @@ Counts zero_counts(const JobPlan& plan);
 
 /// `more` may be shorter.
 void add_to(std::vector<int64_t>& sums, const std::vector<int64_t>& more);
+void add_to(Counts& sums, const Counts& more);
+
+Counts counts_of(const JobPlan& plan, const Cuts& cuts);
 
 struct StepTotals {
   std::string step;
@@ -24,10 +27,10 @@ struct StepTotals {
   /// step is an operator that holds events or makes its own.
   std::vector<std::pair<std::string, int64_t>> ports;
   std::vector<std::pair<std::string, int64_t>> counters;  ///< An operator's own figures.
-
-  /// Adds the same step's totals in another stage.
-  StepTotals& operator+=(const StepTotals& other);
 };
+
+/// One for each step of the plan.
+std::vector<StepTotals> totals_of(const JobPlan& plan, const Counts& counts);
 
 /// What this process's shards of one job have committed. Any thread may use it.
 class Ledger {
@@ -41,7 +44,8 @@ class Ledger {
   /// After a commit of unknown outcome: counts the proposed cuts whose heads were recovered.
   void resolve(const std::map<ShardId, Head>& recovered);
 
-  std::vector<StepTotals> totals() const;
+  Counts counts() const;
+  std::vector<StepTotals> totals() const { return totals_of(plan_, counts()); }
 
  private:
   struct Proposal {
@@ -49,8 +53,6 @@ class Ledger {
     Head head;
     Counts counts;
   };
-
-  void add(const Counts& counts);
 
   const JobPlan& plan_;
   mutable std::mutex mutex_;

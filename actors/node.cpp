@@ -45,7 +45,8 @@ Node::Node(unsigned threads, const std::optional<ClusterSettings>& cluster)
 Node::~Node() = default;
 
 void Node::start(Job& job, std::shared_ptr<Membership> membership) {
-  if (actors_->network) job.network = &*actors_->network;
+  job.network = network();
+  if (job.network != nullptr) job.network->show(job.plan.group_id, job.monitor);
   const auto supervisor = spawn_supervisor(actors_->system, job, std::move(membership));
   actors_->self->monitor(supervisor);
   actors_->jobs.emplace(supervisor, job.plan.label());
@@ -53,6 +54,14 @@ void Node::start(Job& job, std::shared_ptr<Membership> membership) {
 
 bool Node::was_stopped() const {
   return actors_->stopped;
+}
+
+caf::actor_system& Node::system() const {
+  return actors_->system;
+}
+
+Network* Node::network() const {
+  return actors_->network ? &*actors_->network : nullptr;
 }
 
 void Node::stop() {

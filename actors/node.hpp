@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include <caf/fwd.hpp>
+
 #include "actors/job.hpp"
 #include "actors/run.hpp"
 
@@ -22,6 +24,10 @@ class Node {
   void stop();
 
   bool was_stopped() const;
+
+  caf::actor_system& system() const;
+  /// Null with no cluster section.
+  Network* network() const;
 
   /// Returns once every job has ended, and meanwhile calls `tick` about twice a second. If one
   /// halts, stops the others and returns its Failure. A thread may then be stuck, so the process

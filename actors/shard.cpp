@@ -12,8 +12,8 @@
 namespace weir {
 namespace {
 
-/// How often an idle shard lets its steps expire state.
-constexpr Millis housekeeping_interval = 1'000;
+/// How often, at most, an idle shard lets its steps expire state.
+constexpr Millis housekeeping_interval = 900;
 /// How often it commits even so, which shows that its local store is not behind the changelog.
 constexpr Millis heartbeat_interval = 60'000;
 
@@ -71,6 +71,9 @@ class Shard {
     if (working_ack_.pending()) refuse(working_ack_);
     std::ranges::for_each(uncut_acks_, refuse);
     std::ranges::for_each(cut_acks_, refuse);
+    for (auto* list : {&questions_, &uncut_questions_, &cut_questions_}) {
+      for (Question& question : *list) refuse(question.asker);
+    }
   }
 
   Handle::behavior_type behavior() {
@@ -86,12 +89,20 @@ class Shard {
               work();
               return taker;
             },
+            [this](KeyQuestion& question) {
+              auto asker = self_->make_response_promise<KeyAnswer>();
+              questions_.push_back({std::make_shared<KeyQuestion>(std::move(question)), asker});
+              work();
+              return asker;
+            },
             [this](Committed) {
+              for (Question& question : std::exchange(cut_questions_, {})) question.reply();
               committed_ = std::move(committing_);
               for (Ack& ack : std::exchange(cut_acks_, {})) ack.deliver(Done{});
             },
             [this](Visit<Batch>& visit) { batch_returned(std::move(visit.cargo)); },
-            [this](Visit<Cut>& visit) { cut_returned(std::move(visit.cargo)); }};
+            [this](Visit<Cut>& visit) { cut_returned(std::move(visit.cargo)); },
+            [this](const Visit<KeyQuestion>&) { question_returned(); }};
   }
 
  private:
@@ -100,6 +111,13 @@ class Shard {
   struct QueuedSlice {
     std::variant<Slice, EncodedSlice> slice;
     Ack ack;
+  };
+
+  struct Question {
+    void reply() { asker.deliver(content->answer); }
+
+    std::shared_ptr<KeyQuestion> content;
+    caf::typed_response_promise<KeyAnswer> asker;
   };
 
   using Request = std::variant<Prober, QueuedSlice>;
@@ -115,11 +133,14 @@ class Shard {
     work();
   }
 
-  bool has_work_to_commit() const { return !uncut_acks_.empty() || working_ack_.pending(); }
+  bool has_work_to_commit() const {
+    return !uncut_acks_.empty() || working_ack_.pending() || !uncut_questions_.empty();
+  }
   bool at_cut_limit() const { return uncut_bytes_ >= job_.cut_limit / local_shards_; }
 
   void work() {
     if (!busy_ && cut_taker_.pending()) begin_cut();
+    if (!busy_ && !questions_.empty()) begin_question();
     // Timers that a slice made due fire before the next slice, and before its own ack.
     if (!busy_ && working_ack_.pending() && !at_cut_limit())
       begin_trip(std::make_shared<Batch>(job_.plan.ports.size()));
@@ -160,6 +181,7 @@ class Shard {
   /// A slice that only tells the time, and fires no timer, is no reason to commit.
   void finish_slice() {
     if (needs_commit_) {
+      if (uncut_acks_.empty()) self_->send(committer_, HasWork{});
       uncut_acks_.push_back(std::exchange(working_ack_, {}));
     } else {
       working_ack_.deliver(Done{});
@@ -196,6 +218,25 @@ class Shard {
     work();
   }
 
+  void begin_question() {
+    questions_.front().content->answer = {.now = progress_.advance_clock(job_.clock())};
+    send_off(questions_.front().content);
+  }
+
+  void question_returned() {
+    Question question = std::move(questions_.front());
+    questions_.erase(questions_.begin());
+    if (question.content->forget) {
+      uncut_questions_.push_back(std::move(question));
+      self_->send(committer_, HasWork{});
+      self_->send(committer_, CommitNow{});
+    } else {
+      question.reply();
+    }
+    busy_ = false;
+    work();
+  }
+
   void begin_cut() {
     const Millis now = job_.clock();
     if (!has_work_to_commit() && std::abs(now - last_cut_) < housekeeping_interval) {
@@ -215,6 +256,7 @@ class Shard {
       last_commit_ = last_cut_;
       committing_ = cut->head;
       cut_acks_ = std::exchange(uncut_acks_, {});
+      cut_questions_ = std::exchange(uncut_questions_, {});
       uncut_bytes_ = 0;
     }
     cut_taker_.deliver(CutTaken{std::move(cut)});
@@ -238,6 +280,10 @@ class Shard {
   bool needs_commit_ = false;
   std::vector<Ack> uncut_acks_;
   std::vector<Ack> cut_acks_;
+  std::vector<Question> questions_;
+  // Those that forget a key wait for their commit, as acks do.
+  std::vector<Question> uncut_questions_;
+  std::vector<Question> cut_questions_;
   Head committed_;
   Head committing_;
   Millis last_cut_ = 0;

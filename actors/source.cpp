@@ -2,6 +2,7 @@
 
 #include "actors/chain.hpp"
 #include "actors/heads.hpp"
+#include "actors/monitor/monitor.hpp"
 #include "actors/reader.hpp"
 #include "actors/shell.hpp"
 
@@ -45,7 +46,8 @@ class Source {
               pump();
             },
             [this](Visit<Batch>& visit) { routed(std::move(visit.cargo)); },
-            [](const Visit<Cut>&) { /* The route has nothing to cut. */ }};
+            [](const Visit<Cut>&) { /* The route has nothing to cut. */ },
+            [](const Visit<KeyQuestion>&) { /* Nor any key. */ }};
   }
 
  private:
@@ -63,6 +65,7 @@ class Source {
     }
     self_->request(reader_, caf::infinite, Open{heads}).then([this, heads](Done) {
       open_ = true;
+      job_.monitor->note_reading();
       goal_ = run_->goal(heads);
       follow(heads);
     });
@@ -79,6 +82,8 @@ class Source {
   }
 
   void pump() {
+    job_.monitor->back_pressure =
+        std::min(static_cast<double>(credit_used_) / static_cast<double>(job_.budget.window), 1.0);
     // The first batch lets timers that are due fire, even if there is nothing new to read.
     stopping_ = stopping_ || (goal_ && goal_->empty() && has_read_);
     if (stopping_) return wind_down();
@@ -130,9 +135,11 @@ class Source {
     struct Unacked {
       size_t shards;
       size_t weight;
+      TimestampSample timestamps;
       Settled settled;
     };
-    auto unacked = std::make_shared<Unacked>(shards_.size(), weight(*batch->records));
+    auto unacked = std::make_shared<Unacked>(shards_.size(), weight(*batch->records),
+                                             TimestampSample(batch->records->items));
     for (const Range& range : batch->records->ranges) {
       // The first batch moves nothing, but lets the group's offsets catch up.
       if (range.from != range.to.offset || batch->sequence == 0)
@@ -145,7 +152,9 @@ class Source {
       slices[shard].batch->parent = batch;
       self_->request(shards_[shard], caf::infinite, std::move(slices[shard]))
           .then([this, unacked](Done) {
-            if (--unacked->shards == 0) acked(unacked->weight, unacked->settled);
+            if (--unacked->shards > 0) return;
+            job_.monitor->note_settled(unacked->timestamps);
+            acked(unacked->weight, unacked->settled);
           });
     }
     if (credit_used_ >= job_.budget.window / 2) self_->send(committer_, CommitNow{});

@@ -3,6 +3,7 @@
 #include "actors/cluster/network.hpp"
 #include "actors/committer.hpp"
 #include "actors/log.hpp"
+#include "actors/monitor/monitor.hpp"
 #include "actors/retry_policy.hpp"
 #include "actors/shard.hpp"
 #include "actors/shell.hpp"
@@ -12,7 +13,9 @@
 namespace weir {
 namespace {
 
+/// Ticks run only while a retry or a stop waits for them. Slow ticks keep time otherwise.
 constexpr auto tick_interval = std::chrono::milliseconds(100);
+constexpr auto slow_tick_interval = std::chrono::milliseconds(1'000);
 /// How long a stop waits for what was read to commit. Whatever does not is read again next time.
 constexpr Millis stop_patience = 15'000;
 constexpr Millis committer_patience = 300'000;
@@ -68,7 +71,7 @@ class Supervisor {
   }
 
   Handle::behavior_type behavior() {
-    self_->send(self_, Tick{});
+    self_->send(self_, SlowTick{});
     return {[this](Assigned& assigned) {
               term_ = std::move(assigned.term);
               retries_.forgive();
@@ -81,8 +84,13 @@ class Supervisor {
             },
             [this](RunEnded) { run_ended(); },
             [this](Tick) {
-              self_->delayed_send(self_, tick_interval, Tick{});
+              ticking_ = false;
               now_ += tick_interval.count();
+              advance();
+            },
+            [this](SlowTick) {
+              self_->delayed_send(self_, slow_tick_interval, SlowTick{});
+              if (!ticking_) now_ += slow_tick_interval.count();
               watch_committer();
               advance();
             },
@@ -92,6 +100,8 @@ class Supervisor {
  private:
   /// Takes whichever step is now due.
   void advance() {
+    if ((stop_by_ || !retries_.may_try(now_)) && !std::exchange(ticking_, true))
+      self_->delayed_send(self_, tick_interval, Tick{});
     if (stop_by_) {
       if (!source_ || now_ > *stop_by_) end_run();
       if (!run_ && membership_) self_->send_exit(membership_, caf::exit_reason::user_shutdown);
@@ -127,14 +137,15 @@ class Supervisor {
       serve.shards.push_back(shards_[id]);
     }
     self_->send(committer_, std::move(serve));
-    offer_shards();
     serving_ = true;
+    offer_shards();
     last_round_time_ = now_;
     log_info(job_.plan.label(), "running {} of {} shards", heads.size(), job_.plan.shards);
     advance();
   }
 
   void offer_shards() {
+    job_.monitor->note_shards(serving_ ? lease_ : nullptr, shards_);
     if (job_.network != nullptr) job_.network->offer(job_.plan.group_id, shards_);
   }
 
@@ -157,8 +168,8 @@ class Supervisor {
     for (const auto& [id, shard] : std::exchange(shards_, {})) {
       self_->send_exit(shard, caf::exit_reason::kill);
     }
-    offer_shards();
     serving_ = false;
+    offer_shards();
     leased_ = true;
     lease_.reset();
   }
@@ -205,6 +216,7 @@ class Supervisor {
   }
 
   void judge(const Failure& failure) {
+    job_.monitor->note_failure(failure);
     if (!can_retry_ || !retries_.retry(failure, now_)) return halt(failure);
     if (failure.remedy() == Remedy::await_term) term_.reset();
     if (failure.remedy() != Remedy::restart_source) {
@@ -243,6 +255,7 @@ class Supervisor {
   MembershipActor membership_;
   /// Counted in ticks, so that neither a frozen process nor a clock that jumps uses up patience.
   Millis now_ = 0;
+  bool ticking_ = false;
   RetryPolicy retries_;
   StallAlarm stall_alarm_;
   std::shared_ptr<Term> term_;

@@ -27,6 +27,8 @@ struct Address {
     return is_valid ? std::optional(address) : std::nullopt;
   }
 
+  bool is_loopback() const;
+
   std::string text() const {
     return (host.find(':') == std::string::npos ? host : "[" + host + "]") + ":" +
            std::to_string(port);

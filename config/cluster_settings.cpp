@@ -1,26 +1,10 @@
 #include "config/cluster_settings.hpp"
 
-#include <arpa/inet.h>
-
 #include "config/text.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir::config {
 namespace {
-
-std::optional<Address> read_address(const Option& option) {
-  const auto text = option.text();
-  if (!text) return std::nullopt;
-  auto address = Address::parse(lower_case(*text));
-  if (!address) option.fail("expected HOST:PORT, such as 10.0.0.5:7400, not " + excerpt(*text));
-  return address;
-}
-
-bool is_loopback(const std::string& host) {
-  in_addr v4{};
-  if (inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> 24U == IN_LOOPBACKNET;
-  return host == "localhost" || host == "::1";
-}
 
 bool is_wildcard(const std::string& host) {
   return host == "0.0.0.0" || host == "::";
@@ -38,6 +22,14 @@ TlsFiles read_tls(const Option& tls) {
 
 }  // namespace
 
+std::optional<Address> read_address(const Option& option) {
+  const auto text = option.text();
+  if (!text) return std::nullopt;
+  auto address = Address::parse(lower_case(*text));
+  if (!address) option.fail("expected HOST:PORT, such as 10.0.0.5:7400, not " + excerpt(*text));
+  return address;
+}
+
 std::optional<ClusterSettings> read_cluster_settings(const Option& cluster) {
   if (!cluster) return std::nullopt;
   Section section(cluster);
@@ -54,7 +46,7 @@ std::optional<ClusterSettings> read_cluster_settings(const Option& cluster) {
         .fail("other nodes cannot connect to " + advertise->text() +
               "; set cluster.advertise to an address at which they reach this host");
   }
-  if (!tls && !insecure && !is_loopback(listen->host)) {
+  if (!tls && !insecure && !listen->is_loopback()) {
     listen_option.fail(
         "anyone who reaches this port could forge events; set cluster.tls (scripts/certs makes the "
         "files), or on a trusted network cluster.insecure: true");

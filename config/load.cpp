@@ -15,6 +15,7 @@
 #include "config/wiring.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
+#include "messages/replay.hpp"
 
 namespace weir::config {
 namespace {
@@ -22,6 +23,7 @@ namespace {
 constexpr int64_t max_threads = 1024;
 constexpr int64_t max_shards = 1024;
 constexpr int64_t least_memory = 64 << 20;
+constexpr size_t shortest_token = 16;
 
 std::string with_line_feeds(std::string_view text) {
   std::string result;
@@ -43,6 +45,36 @@ bool report_no_break_spaces(std::string_view text, Diagnostics& diagnostics) {
   return found;
 }
 
+HttpSettings read_http_settings(Section& node) {
+  HttpSettings settings;
+  if (const Option http = node["http"]) {
+    settings.listen = http.is("off") ? std::nullopt : read_address(http);
+    settings.is_default = false;
+  }
+  const Option token = node["http-token"];
+  settings.token = token.text().value_or("");
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+  if (!settings.token.empty() && (settings.token.size() < shortest_token ||
+                                  !std::ranges::all_of(settings.token, is_visible))) {
+    token.fail(
+        fmt::format("needs at least {} ASCII characters and no space; `openssl rand -hex 16` "
+                    "makes one",
+                    shortest_token));
+  }
+  return settings;
+}
+
+std::optional<double> read_share(const Option& option) {
+  const auto text = option.text();
+  if (!text) return std::nullopt;
+  double percent = 0;
+  const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), percent);
+  if (error == std::errc{} && trim(end) == "%" && percent >= 0 && percent < 100)
+    return percent / 100;
+  option.fail("expected a share below 100%, such as 5%, not " + excerpt(*text));
+  return std::nullopt;
+}
+
 NodeSettings read_node_settings(const Option& node) {
   Section section(node);
   NodeSettings settings;
@@ -56,6 +88,7 @@ NodeSettings read_node_settings(const Option& node) {
     }
     settings.memory = static_cast<size_t>(*memory);
   }
+  settings.http = read_http_settings(section);
   section.finish();
   return settings;
 }
@@ -81,12 +114,14 @@ Job read_job(const Option& option, const LoadOptions& options) {
   plan.shards =
       static_cast<ShardId>(section["shards"].integer(1, max_shards).value_or(plan.shards));
   plan.commit_interval = section["commit-interval"].duration().value_or(plan.commit_interval);
+  plan.dead_letter_limit = read_share(section["dead-letter-limit"]);
 
   plan.group_id = group ? group.text().value_or("") : plan.name;
   plan.changelog_topic = plan.group_id + std::string(changelog_suffix);
-  if (group && (!is_legal_topic_name(plan.changelog_topic) || is_internal_topic(plan.group_id))) {
+  if (group && (!is_legal_topic_name(plan.group_id + std::string(replay_suffix)) ||
+                is_internal_topic(plan.group_id))) {
     group.fail(excerpt(plan.changelog_topic) +
-               " cannot name the changelog topic; use up to 239 letters, digits, dots, dashes and "
+               " cannot name the changelog topic; use up to 237 letters, digits, dots, dashes and "
                "underscores, with no leading __");
   }
 
@@ -114,12 +149,19 @@ void check_topics_and_groups(const std::vector<Job>& jobs) {
   }
   for (const Job& job : jobs) {
     const Names inputs = job.plan.input_topics();
+    for (const std::string& topic : job.plan.source_topics()) {
+      if (topic.ends_with(replay_suffix))
+        job.group.fail(
+            fmt::format("cannot read {}, which belongs to `weir replay`", excerpt(topic)));
+    }
     for (const Output& output : job.outputs) {
       const auto refuse = [&](std::string_view what) {
         output.option.fail(fmt::format("cannot write to {}, which is {}; choose another topic",
                                        excerpt(output.topic), what));
       };
-      if (std::ranges::binary_search(inputs, output.topic)) {
+      if (output.topic.ends_with(replay_suffix)) {
+        refuse("named like the topics of `weir replay`");
+      } else if (std::ranges::binary_search(inputs, output.topic)) {
         refuse("this job's own input");
       } else if (changelog_owners.contains(output.topic)) {
         refuse("the changelog of the job " + excerpt(changelog_owners[output.topic]));

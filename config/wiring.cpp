@@ -33,6 +33,7 @@ struct Draft {
   Lineage lineage;
   std::vector<PortDraft> ports;  ///< None if a mistake hides them.
   std::vector<Option> discards;
+  std::optional<Option> count_by;
   /// A mistake elsewhere may be why one of its ports looks unread.
   bool excused = false;
 };
@@ -154,6 +155,14 @@ class Wiring {
     draft.index = order_.size();
     order_.push_back(&draft);
     job_.steps.push_back(std::move(step));
+    if (draft.type != nullptr) read_count_by(draft);
+  }
+
+  /// It reads what leaves the step, so the step must be in the plan by now.
+  void read_count_by(Draft& draft) {
+    const std::string name = draft.option.name();
+    StepReader reader{draft.options, job_, outputs_, draft.lineage, name};
+    job_.steps.back().count_by = reader.expression(*draft.count_by);
   }
 
   void read_options(Draft& draft, Step& step) {
@@ -161,6 +170,7 @@ class Wiring {
                                {.doubtful = draft.lineage.doubtful});
     for (const Feed& link : draft.links) sides[link.side].merge(link.from->lineage);
     StepReader reader{draft.options, job_, outputs_, draft.lineage, step.name, sides};
+    step.type = draft.type->name;
     step.spec = draft.type->read(reader);
     step.state_signature = reader.state_signature;
     step.keying = std::move(reader.keying);
@@ -170,6 +180,7 @@ class Wiring {
       draft.discards = discard.items();
       draft.excused |= discard && draft.discards.empty();
     }
+    draft.count_by = draft.options["count-by"];
     if (!draft.options.finish()) draft.lineage.doubtful = draft.excused = true;
   }
 
@@ -195,13 +206,29 @@ class Wiring {
       if (!draft.is_keyed()) continue;
       job_.steps[*draft.index].inlet = add_port("in", draft, Fate::inlet);
     }
+    // After the inlets, whose numbers are in the plan's hash.
+    add_skip_ports(std::span(order_).first(job_.route_steps));
     add_ports(std::span(order_).subspan(job_.route_steps));
+    add_skip_ports(std::span(order_).subspan(job_.route_steps));
+  }
+
+  /// A replayed event skips the branches that it has completed, and branches part at a shared port.
+  void add_skip_ports(std::span<Draft* const> drafts) {
+    std::map<std::pair<const Draft*, std::string>, int> readers;
+    for (const Draft* draft : order_) {
+      for (const Feed& link : draft->links) ++readers[{link.from, link.port}];
+    }
+    const auto is_shared = [&](const Feed& link) { return readers[{link.from, link.port}] > 1; };
+    for (const Draft* draft : drafts) {
+      if (std::ranges::none_of(draft->links, is_shared)) continue;
+      job_.steps[*draft->index].ports.push_back(add_port("replay-skipped", *draft, Fate::ends));
+    }
   }
 
   std::optional<PortId> find_port(Draft& draft, const std::string& name, const Option& option) {
     const Step& step = job_.steps[*draft.index];
     Names names;
-    for (const PortId id : step.ports) {
+    for (const PortId id : std::span(step.ports).first(draft.ports.size())) {
       if (job_.ports[id].name == name) return id;
       names.push_back(job_.ports[id].name);
     }
@@ -252,7 +279,7 @@ class Wiring {
         discarded.insert(*id);
     }
     const Step& step = job_.steps[*draft.index];
-    for (size_t i = 0; i < step.ports.size(); ++i) {
+    for (size_t i = 0; i < draft.ports.size(); ++i) {
       Port& port = job_.ports[step.ports[i]];
       if (port.fate == Fate::read) continue;
       if (discarded.contains(step.ports[i])) {

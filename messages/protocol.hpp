@@ -10,6 +10,7 @@
 
 #include "messages/batch.hpp"
 #include "messages/cut.hpp"
+#include "messages/key_question.hpp"
 
 // Every message that weir's actors exchange within a node, and who takes which.
 // remote_protocol.hpp has those between nodes.
@@ -21,6 +22,8 @@ class Term;
 
 /// An actor's reminder to itself.
 struct Tick {};
+/// The same, about once a second, for what must be done even when idle.
+struct SlowTick {};
 /// A reply that says only that the request is fulfilled.
 struct Done {};
 
@@ -38,7 +41,9 @@ using StepActor = caf::typed_actor<
     /// Process the batch's events on this step's inputs.
     caf::reacts_to<Visit<Batch>>,
     /// Add to the cut what this step gathered since the last one, which has committed.
-    caf::reacts_to<Visit<Cut>>>;
+    caf::reacts_to<Visit<Cut>>,
+    /// Fill in the answer, if this is the step that is asked.
+    caf::reacts_to<Visit<KeyQuestion>>>;
 
 // --- Shards ---
 
@@ -65,6 +70,8 @@ using ShardActor =
     ShardInbox::extend<caf::replies_to<EncodedSlice>::with<Done>,
                        /// Answered between two batches. The shard then carries on with new work.
                        caf::replies_to<TakeCut>::with<CutTaken>,
+                       /// Likewise. If it is to forget, the reply promises that this is committed.
+                       caf::replies_to<KeyQuestion>::with<KeyAnswer>,
                        /// The cut last taken is durable, in the changelog and in the local store.
                        caf::reacts_to<Committed>>::extend_with<StepActor>;
 
@@ -77,6 +84,7 @@ struct Recovered {
 struct Serve {
   std::vector<ShardActor> shards;
 };
+struct HasWork {};
 struct CommitNow {};
 struct Flush {};
 /// Every shard of the job has committed the input up to here.
@@ -87,8 +95,10 @@ struct Settled {
 using CommitterActor = caf::typed_actor<
     /// Fence earlier owners and bring this node's shards up to what is committed.
     caf::replies_to<Recover>::with<Recovered>,
-    /// Commit these shards' cuts from now on, at every commit interval.
-    caf::reacts_to<Serve>, caf::reacts_to<Tick>,
+    /// Commit these shards' cuts from now on.
+    caf::reacts_to<Serve>, caf::reacts_to<Tick>, caf::reacts_to<SlowTick>,
+    /// A shard has something to commit when the present commit interval ends.
+    caf::reacts_to<HasWork>,
     /// Memory or credit runs short: do not wait for the interval.
     caf::reacts_to<CommitNow>,
     /// Goes into the next commit as the group's offsets, for lag monitoring.
@@ -140,7 +150,7 @@ struct RunEnded {};
 
 using SupervisorActor =
     caf::typed_actor<caf::reacts_to<Assigned>, caf::reacts_to<Revoked>, caf::reacts_to<RunEnded>,
-                     caf::reacts_to<Tick>, caf::reacts_to<Stop>>;
+                     caf::reacts_to<Tick>, caf::reacts_to<SlowTick>, caf::reacts_to<Stop>>;
 
 using MembershipActor = caf::typed_actor<caf::reacts_to<Tick>>;
 
@@ -154,7 +164,10 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::CutTaken)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Done)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::EncodedSlice)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Flush)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::HasWork)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Head)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::KeyAnswer)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::KeyQuestion)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Locate)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Located)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Open)
@@ -168,8 +181,10 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::RunEnded)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Serve)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Settled)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Slice)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::SlowTick)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Stop)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::TakeCut)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Tick)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Visit<weir::Batch>)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Visit<weir::Cut>)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(weir::Visit<weir::KeyQuestion>)

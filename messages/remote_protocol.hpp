@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include <caf/atom.hpp>
 #include <caf/typed_actor.hpp>
@@ -12,11 +13,14 @@
 namespace weir {
 
 /// Raised with any change to these messages or to the encoding of slices.
-inline constexpr uint32_t wire_version = 1;
+inline constexpr uint32_t wire_version = 2;
 
 using HelloAtom = caf::atom_constant<caf::atom("weirHello")>;
 using ProbeAtom = caf::atom_constant<caf::atom("weirProbe")>;
 using SliceAtom = caf::atom_constant<caf::atom("weirSlice")>;
+using KeyAtom = caf::atom_constant<caf::atom("weirKey")>;
+using ReportAtom = caf::atom_constant<caf::atom("weirReport")>;
+using TapAtom = caf::atom_constant<caf::atom("weirTap")>;
 
 /// A node's one published actor. It passes requests on to the shard that a group id and a number
 /// name, and replies with an error while that shard is not running here.
@@ -26,6 +30,13 @@ using GatewayActor = caf::typed_actor<
     /// Probe, answered with an encoded head.
     caf::replies_to<ProbeAtom, std::string, uint32_t>::with<std::string>,
     /// An encoded Slice. The reply promises that all of it is committed.
-    caf::replies_to<SliceAtom, std::string, uint32_t, std::string>::with<caf::ok_atom>>;
+    caf::replies_to<SliceAtom, std::string, uint32_t, std::string>::with<caf::ok_atom>,
+    /// An encoded KeyQuestion, and its answer.
+    caf::replies_to<KeyAtom, std::string, uint32_t, std::string>::with<std::string>,
+    // These two concern the node's part of a job, and name no shard.
+    /// An encoded Report.
+    caf::replies_to<ReportAtom, std::string>::with<std::string>,
+    /// An encoded Tap, answered with the events that it has caught.
+    caf::replies_to<TapAtom, std::string, std::string>::with<std::vector<std::string>>>;
 
 }  // namespace weir

@@ -116,6 +116,18 @@ std::string LocalState::note() const {
   return head_->get({&note_table, 1}).value_or("");
 }
 
+uintmax_t LocalState::disk_bytes(ShardId shard) const {
+  uintmax_t bytes = 0;
+  for (const fs::path& database : list_directory(directory_.pages(shard))) {
+    for (const fs::path& file : list_directory(database)) {
+      std::error_code gone;
+      const uintmax_t size = fs::file_size(file, gone);
+      if (!gone) bytes += size;
+    }
+  }
+  return bytes;
+}
+
 StateReader LocalState::reader(ShardId shard, StateSpace space) {
   auto pages = pages_at(directory_.pages(shard, space));
   return {std::move(space), head_, record_key(shard, ""), std::move(pages)};

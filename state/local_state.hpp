@@ -59,6 +59,8 @@ class LocalState {
   std::optional<StoredShard> stored(ShardId shard) const;
   std::vector<ShardId> shards() const;
   std::string note() const;
+  /// What the shard's page databases take on disk.
+  uintmax_t disk_bytes(ShardId shard) const;
   StateReader reader(ShardId shard, StateSpace space);
 
   /// Puts pages, then commits all else in one batch, then deletes and trims pages. A note is a

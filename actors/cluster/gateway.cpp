@@ -2,6 +2,8 @@
 
 #include "actors/cluster/slice_codec.hpp"
 #include "actors/fault_points.hpp"
+#include "actors/monitor/monitor.hpp"
+#include "actors/monitor/wire.hpp"
 #include "actors/shell.hpp"
 #include "state/changelog.hpp"
 
@@ -30,10 +32,29 @@ class Gateway {
             [this](SliceAtom, const std::string& group, uint32_t shard, std::string& bytes) {
               return relay<Done, caf::ok_atom>(group, shard, EncodedSlice{std::move(bytes)},
                                                [](Done) { return caf::ok_atom_v; });
+            },
+            [this](KeyAtom, const std::string& group, uint32_t shard, const std::string& bytes) {
+              return relay<KeyAnswer, std::string>(group, shard, from_wire<KeyQuestion>(bytes),
+                                                   to_wire<KeyAnswer>);
+            },
+            [this](ReportAtom, const std::string& group) -> caf::result<std::string> {
+              const auto monitor = network_.shown(group);
+              if (!monitor) return job_is_absent();
+              return to_wire(monitor->report());
+            },
+            [this](TapAtom, const std::string& group,
+                   const std::string& bytes) -> caf::result<std::vector<std::string>> {
+              const auto monitor = network_.shown(group);
+              if (!monitor) return job_is_absent();
+              return monitor->taps.drain(from_wire<Tap>(bytes));
             }};
   }
 
  private:
+  static caf::error job_is_absent() {
+    return to_error({Remedy::restart_source, "it does not run the job"});
+  }
+
   template <class Reply, class Answer, class Question, class Translate>
   caf::typed_response_promise<Answer> relay(const std::string& group, ShardId id, Question question,
                                             Translate translate) {

@@ -123,6 +123,16 @@ ShardActor Network::offered(const std::string& group, ShardId shard) const {
   return job->second.at(shard);
 }
 
+void Network::show(const std::string& group, std::shared_ptr<Monitor> monitor) {
+  const std::scoped_lock lock(mutex_);
+  shown_[group] = std::move(monitor);
+}
+
+std::shared_ptr<Monitor> Network::shown(const std::string& group) const {
+  const std::scoped_lock lock(mutex_);
+  return shown_.contains(group) ? shown_.at(group) : nullptr;
+}
+
 GatewayActor Network::connect(const std::string& address) {
   {
     const std::scoped_lock lock(peers_->mutex);

@@ -13,6 +13,8 @@
 
 namespace weir {
 
+class Monitor;
+
 /// This node's actor port, and its connections to other nodes. Any thread may use it.
 class Network {
  public:
@@ -27,6 +29,12 @@ class Network {
 
   /// Null if the shard is not running here.
   ShardActor offered(const std::string& group, ShardId shard) const;
+
+  /// Lets other nodes look at this one's part of a job.
+  void show(const std::string& group, std::shared_ptr<Monitor> monitor);
+
+  /// Null if the job does not run here.
+  std::shared_ptr<Monitor> shown(const std::string& group) const;
 
   /// Blocks for a few seconds at most. Throws Failure if the node is out of reach or incompatible.
   GatewayActor connect(const std::string& address);
@@ -48,6 +56,7 @@ class Network {
   std::shared_ptr<Peers> peers_ = std::make_shared<Peers>();
   mutable std::mutex mutex_;
   std::map<std::string, std::map<ShardId, ShardActor>> offered_;
+  std::map<std::string, std::shared_ptr<Monitor>> shown_;
 };
 
 }  // namespace weir

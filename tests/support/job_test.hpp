@@ -63,7 +63,8 @@ class JobTest : public ::testing::Test {
   const std::string dead_letter_topic_ = job_ + ".dead-letter";
 
  private:
-  std::map<std::string, std::string> settings_;
+  /// Tests run side by side, and leave the default port alone.
+  std::map<std::string, std::string> settings_{{"node.http", "off"}};
 };
 
 /// A job on the test broker. A dead node's session ends after two seconds.

@@ -1,0 +1,83 @@
+#include "actors/monitor/wire.hpp"
+
+#include <caf/binary_deserializer.hpp>
+#include <caf/binary_serializer.hpp>
+
+#include "actors/monitor/report.hpp"
+#include "actors/monitor/taps.hpp"
+#include "messages/failure.hpp"
+#include "messages/key_question.hpp"
+
+namespace weir {
+
+// CAF finds these by name, and uses each both to write and to read.
+
+template <class Fields>
+auto inspect(Fields& fields, Input& input) {
+  return fields(input.topic, input.partition);
+}
+
+template <class Fields>
+auto inspect(Fields& fields, Position& position) {
+  return fields(position.offset);
+}
+
+template <class Fields>
+auto inspect(Fields& fields, RecentEvent& event) {
+  return fields(event.time, event.step, event.reason, event.message, event.value);
+}
+
+template <class Fields>
+auto inspect(Fields& fields, ShardReport& shard) {
+  return fields(shard.next, shard.keys, shard.bytes);
+}
+
+template <class Fields>
+auto inspect(Fields& fields, Report& report) {
+  return fields(report.state, report.trouble, report.totals, report.rates, report.shards,
+                report.dead_letters, report.side_outputs, report.back_pressure);
+}
+
+template <class Fields>
+auto inspect(Fields& fields, Tap& tap) {
+  return fields(tap.id, tap.step, tap.port, tap.limit);
+}
+
+template <class Fields>
+auto inspect(Fields& fields, KeyQuestion& question) {
+  return fields(question.step, question.key, question.forget);
+}
+
+template <class Fields>
+auto inspect(Fields& fields, KeyAnswer& answer) {
+  Millis recorded = answer.recorded.value_or(never);
+  auto result = fields(recorded, answer.now);
+  if (recorded != never) answer.recorded = recorded;
+  return result;
+}
+
+template <class Message>
+std::string to_wire(Message message) {
+  std::vector<char> bytes;
+  caf::binary_serializer(nullptr, bytes)(message);
+  return {bytes.begin(), bytes.end()};
+}
+
+template <class Message>
+Message from_wire(const std::string& bytes) {
+  Message message;
+  if (caf::binary_deserializer(nullptr, bytes.data(), bytes.size())(message))
+    throw Failure(Remedy::restart_source, "another node's message is malformed");
+  return message;
+}
+
+template std::string to_wire(KeyAnswer);
+template std::string to_wire(KeyQuestion);
+template std::string to_wire(Report);
+template std::string to_wire(Tap);
+template KeyAnswer from_wire(const std::string&);
+template KeyQuestion from_wire(const std::string&);
+template Report from_wire(const std::string&);
+template Tap from_wire(const std::string&);
+
+}  // namespace weir
