@@ -1,7 +1,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(weir_app ${sources})
-target_link_libraries(weir_app PUBLIC weir_actors PRIVATE weir_job_tests CLI11::CLI11)
+target_link_libraries(weir_app PUBLIC weir_actors PRIVATE weir_job_tests CLI11::CLI11 PkgConfig::httplib OpenSSL::Crypto)
+
+# The dashboard is part of the binary.
+foreach(file index.html dashboard.css dashboard.js drawing.js)
+  file(READ dashboard/${file} ${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS dashboard/${file})
+endforeach()
+configure_file(dashboard/files.hpp.in generated/dashboard_files.hpp @ONLY)
+target_include_directories(weir_app SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(weir main.cpp)
 target_link_libraries(weir PRIVATE weir_app)

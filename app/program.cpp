@@ -8,9 +8,12 @@
 #include "app/change_command.hpp"
 #include "app/check_command.hpp"
 #include "app/exit_code.hpp"
+#include "app/job_graph.hpp"
+#include "app/key_command.hpp"
 #include "app/run_command.hpp"
 #include "app/status_command.hpp"
 #include "app/test_command.hpp"
+#include "app/watch_commands.hpp"
 #include "config/load.hpp"
 
 // The whole command line is declared here, since CLI11 is slow to compile.
@@ -72,6 +75,51 @@ CLI::App& add_change(CLI::App& app, const std::string& name, const std::string& 
   return *command.callback([&] { change_command(arguments); });
 }
 
+CLI::Option* add_node_option(CLI::App& command, std::string& node) {
+  return command
+      .add_option("--node", node, "The HTTP address of any node (default: the config's node.http)")
+      ->type_name("HOST:PORT");
+}
+
+void add_top(CLI::App& app, TopArguments& arguments) {
+  CLI::App& top = add_command(app, "top", "Watch a running job's rates and lag", arguments.config);
+  top.get_option("CONFIG")->required(false);
+  add_node_option(top, arguments.node);
+  top.add_flag("--once", arguments.once, "Print once, as when the output is no terminal");
+  top.callback([&] { top_command(arguments); });
+}
+
+void add_tap(CLI::App& app, TapArguments& arguments) {
+  CLI::App& tap =
+      add_command(app, "tap", "Print a sample of the events on a port", arguments.config);
+  tap.get_option("CONFIG")->required(false);
+  tap.add_option("STEP", arguments.port, "STEP or STEP.PORT; it may be given alone");
+  add_node_option(tap, arguments.node);
+  tap.add_option("--rate", arguments.rate, "The most events a second from each node (default 100)")
+      ->check(CLI::Range(1, 4000));
+  tap.add_option("--count,-n", arguments.count, "Stop after this many events")
+      ->check(CLI::PositiveNumber.description(""));
+  tap.callback([&] {
+    if (arguments.port.empty()) std::swap(arguments.port, arguments.config.file);
+    if (arguments.port.empty()) throw CLI::RequiredError("STEP");
+    tap_command(arguments);
+  });
+}
+
+CLI::App& add_key_command(CLI::App& state, const std::string& name, const std::string& purpose,
+                          KeyArguments& arguments) {
+  CLI::App& command = add_command(state, name, purpose, arguments.config);
+  command.add_option("STEP", arguments.step, "A dedup step")->required();
+  // CLI11 would read [1,2] as two parts, were further arguments allowed.
+  command.add_option("KEYPART", arguments.parts, "Each part of the key, in order")
+      ->required()
+      ->expected(1, 1000)
+      ->allow_extra_args(false);
+  add_node_option(command, arguments.node);
+  command.add_flag("--json", arguments.json, "Write JSON");
+  return *command.callback([&] { key_command(arguments); });
+}
+
 int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
   CLI::App app("Deduplicates and routes Kafka streams, exactly once.", "weir");
   app.set_version_flag("--version", "weir " WEIR_VERSION);
@@ -104,9 +152,34 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
       ->required();
 
   StatusArguments status{config};
-  add_command(app, "status", "Show each job's nodes, shards and lag", status.config)
-      .callback([&] { status_command(status); })
+  CLI::App& status_app =
+      add_command(app, "status", "Show each job's nodes, shards and lag", status.config);
+  status_app.callback([&] { status_command(status); })
       ->add_flag("--json", status.json, "Write JSON");
+  add_node_option(status_app, status.node);
+  TopArguments top{config};
+  add_top(app, top);
+  TapArguments tap{config};
+  add_tap(app, tap);
+  ConfigArguments graph = config;
+  std::string language;
+  add_command(app, "graph", "Draw each job", graph)
+      .callback([&] {
+        fmt::print("{}", (language == "dot" ? draw_dot : draw_mermaid)(load(graph).jobs));
+      })
+      ->add_option("--format", language, "mermaid (default) or dot")
+      ->transform(CLI::IsMember({"mermaid", "dot"}, CLI::ignore_case).description(""));
+
+  CLI::App& state = *app.add_subcommand("state", "Look up or change a dedup step's keys");
+  state.require_subcommand(1);
+  KeyArguments why{config};
+  add_key_command(state, "why", "Say whether a key is held, since when and until when", why)
+      .add_option("--state-dir", why.state_dir, "Read a stopped node's directory")
+      ->type_name("DIR")
+      ->excludes("--node");
+  KeyArguments forget{config, true};
+  add_key_command(state, "forget", "Let a key's next event pass", forget);
+
   ChangeArguments upgrade{config};
   add_change(app, "upgrade", "Give a stopped job this config's inputs, route and keys", upgrade);
   ChangeArguments reset{config, {.is_reset = true}};

@@ -9,6 +9,7 @@
 #include "actors/on_files/file_run.hpp"
 #include "app/exit_code.hpp"
 #include "app/file_arguments.hpp"
+#include "app/http/server.hpp"
 #include "app/report.hpp"
 #include "app/stop_signals.hpp"
 
@@ -60,6 +61,8 @@ void run_command(const RunArguments& arguments) {
   }
 
   Node node(threads, on_files ? std::nullopt : plan.cluster);
+  Inspector inspector(node, jobs, plan, !on_files);
+  const HttpServer http(plan.node.http, inspector);
   const StopSignals signals([&] {
     log_info({}, "stopping");
     node.stop();

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "actors/on_kafka/job_status.hpp"
+#include "app/http/node_client.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir {
@@ -21,7 +22,34 @@ std::string json_string_or_null(const std::string& text) {
   return !text.empty() && append_json(json, Value::string(text)) ? json : "null";
 }
 
-std::string as_json(const std::string& job, const JobStatus& status) {
+/// Only the nodes know of these, and status must work without them.
+JsonView live_jobs(const Plan& plan, const std::string& node) {
+  try {
+    return NodeClient(plan.node.http, node).status(3)["jobs"];
+  } catch (const Failure&) {
+    if (!node.empty()) throw;
+    return JsonView("");
+  }
+}
+
+using SideOutputs = std::vector<JsonView>;
+
+SideOutputs side_outputs(const JobPlan& plan, const JsonView& live_job) {
+  SideOutputs steps;
+  // A later stage has a group of its own, so they are listed once.
+  if (live_job["group-id"].text() != plan.group_id) return steps;
+  for (const auto& [unnamed, step] : live_job["steps"].members()) {
+    if (!step["latest"].is_null()) steps.push_back(step);
+  }
+  return steps;
+}
+
+std::string as_json(const std::string& job, const JobStatus& status, const SideOutputs& steps) {
+  JsonFields sides;
+  for (const JsonView& step : steps) {
+    sides.emplace_back(step["name"].text(), json_object({{"count", step["totals"]["out"].json()},
+                                                         {"latest", step["latest"].json()}}));
+  }
   std::vector<std::string> nodes;
   for (const JobStatus::Node& node : status.nodes) {
     nodes.push_back(fmt::format(R"({{"address":{},"shards":[{}],"inputs":[{:?}]}})",
@@ -34,11 +62,12 @@ std::string as_json(const std::string& job, const JobStatus& status) {
                                  shards.size(), json_string_or_null(shard.owner), shard.lag,
                                  shard.state));
   }
-  return fmt::format(R"("{}":{{"state":"{}","lag":{},"nodes":[{}],"shards":[{}]}})", job,
-                     status.state, status.lag, fmt::join(nodes, ","), fmt::join(shards, ","));
+  return fmt::format(
+      R"("{}":{{"state":"{}","lag":{},"nodes":[{}],"shards":[{}],"side-outputs":{}}})", job,
+      status.state, status.lag, fmt::join(nodes, ","), fmt::join(shards, ","), json_object(sides));
 }
 
-std::string as_text(const std::string& job, const JobStatus& status) {
+std::string as_text(const std::string& job, const JobStatus& status, const SideOutputs& steps) {
   std::string text = fmt::format("{}: {}, lag {}\n", job, status.state, status.lag);
   for (const JobStatus::Node& node : status.nodes) {
     text += fmt::format("  node {}\n    shards: {}\n    inputs: {}\n", node.address,
@@ -53,6 +82,13 @@ std::string as_text(const std::string& job, const JobStatus& status) {
     const JobStatus::Shard& shard = status.shards[id];
     add_row(id, shard.state, shard.lag, shard.owner.empty() ? "-" : shard.owner);
   }
+  for (const JsonView& step : steps) {
+    text += fmt::format("  side output {}: {} events\n", step["name"].text(),
+                        step["totals"]["out"].json());
+    const auto latest = step["latest"].members();
+    for (const auto& [unnamed, event] : std::span(latest).first(std::min<size_t>(latest.size(), 3)))
+      text += fmt::format("    {}\n", printable(shortened(event["value"].text(), 200)));
+  }
   return text;
 }
 
@@ -60,12 +96,14 @@ std::string as_text(const std::string& job, const JobStatus& status) {
 
 void status_command(const StatusArguments& arguments) {
   const Plan plan = load(arguments.config);
+  const JsonView live = live_jobs(plan, arguments.node);
   std::vector<std::string> reports;
   for (Job& job : make_jobs(plan, 1)) {
     const JobStatus status =
         read_status(KafkaJob(job, plan.kafka, std::string(KafkaJob::operator_address)));
-    reports.push_back(arguments.json ? as_json(job.plan.label(), status)
-                                     : as_text(job.plan.label(), status));
+    const SideOutputs sides = side_outputs(job.plan, live[job.plan.name]);
+    reports.push_back(arguments.json ? as_json(job.plan.label(), status, sides)
+                                     : as_text(job.plan.label(), status, sides));
   }
   if (arguments.json) {
     fmt::print("{{\"jobs\":{{{}}}}}\n", fmt::join(reports, ","));

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actors/job.hpp"
+
+namespace weir {
+
+class KafkaJob;
+
+/// What only Kafka knows of a stage. It connects when first asked, and asks again only on demand.
+/// A caller waits for a moment at most, so that an outage does not hide the node's own figures.
+class Survey {
+ public:
+  using Members = std::map<std::string, std::vector<ShardId>>;  ///< By address.
+
+  Survey(Job& job, KafkaSettings settings);
+  ~Survey();
+
+  /// As last known. They are looked up again once the node has seen a rebalance.
+  Members members();
+  /// The end of each input. None while Kafka does not answer.
+  std::optional<Positions> ends();
+
+ private:
+  template <class Value>
+  struct Known {
+    Value value;
+    Millis time = never;
+    int64_t restores = -1;  ///< The node's count of them, at that time.
+    Millis tried = never;
+    std::shared_future<void> pending;
+  };
+
+  template <class Value, class LookUp>
+  Known<Value> refreshed(Known<Value>& known, Millis lifetime, LookUp look_up);
+  const KafkaJob& kafka();
+
+  Job& job_;
+  KafkaSettings settings_;
+  std::once_flag connected_;
+  std::unique_ptr<KafkaJob> kafka_;
+  std::mutex mutex_;
+  // Last, since their end waits for look-ups that use the rest.
+  Known<Members> members_;
+  Known<std::vector<Input>> inputs_;
+  Known<Positions> ends_;
+};
+
+/// How many offsets of `input` lie beyond `next`.
+int64_t lag_in(const Positions::value_type& input_end, const Positions& next);
+
+}  // namespace weir
