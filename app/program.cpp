@@ -110,10 +110,11 @@ CLI::App& add_key_command(CLI::App& state, const std::string& name, const std::s
                           KeyArguments& arguments) {
   CLI::App& command = add_command(state, name, purpose, arguments.config);
   command.add_option("STEP", arguments.step, "A dedup step")->required();
-  // CLI11 would read [1,2] as two parts, were further arguments allowed.
+  // As a plain list, CLI11 would read the one part [1,2] as two.
   command.add_option("KEYPART", arguments.parts, "Each part of the key, in order")
       ->required()
-      ->expected(1, 1000)
+      ->expected(1000, -1)
+      ->take_all()
       ->allow_extra_args(false);
   add_node_option(command, arguments.node);
   command.add_flag("--json", arguments.json, "Write JSON");

@@ -6,11 +6,12 @@ namespace weir::testing {
 
 /// A job on the test broker, with four shards, run by nodes that are numbered from 1.
 class ClusterTest : public KafkaJobTest {
- protected:
-  ClusterTest();
-
+ public:
   /// On a loopback address that follows from the process id, so no other test has it.
   static std::string address(int node);
+
+ protected:
+  ClusterTest();
 
   /// Starts a node with its own address and state directory, in place of an earlier one.
   WeirProcess& start(int node, const Strings& more = {});
