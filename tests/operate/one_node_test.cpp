@@ -113,7 +113,7 @@ TEST_F(OneNode, ATapSamplesDeadLettersAndKeepsTheTerminalSafe) {
   tap.run_until("the tap is open", [&] { return tap.log().starts_with("Tapping"); });
   pipe_ << "\x1b[2J\u009b\n" << std::flush;
   EXPECT_THAT(tap.wait().output, AllOf(HasSubstr(R"("line":2,"reason":"invalid-json")"),
-                                       HasSubstr(R"("value":"\u001b[2J\u009b")")));
+                                       HasSubstr(R"("value":"\u001B[2J\u009b")")));
   EXPECT_TRUE(exited(command({"tap"}, {"once.duplicate"}), 2, R"(did you mean "duplicates")"));
 }
 
