@@ -124,10 +124,10 @@ TEST_F(TwoNodes, EitherNodeShowsTheWholeJob) {
 
 TEST_F(TwoNodes, WhyAnswersOnAnyNodeAndForgetOutlivesEveryDisk) {
   start_both();
-  spread(events(0, 12));
+  spread(events(0, 16));
   catch_up();
   std::set<int64_t> shards;
-  for (int id = 0; id < 12; ++id) {
+  for (int id = 0; id < 16; ++id) {
     const Json here = key_call("why", 1, std::to_string(id));
     EXPECT_EQ(here.text("/held"), "true");
     EXPECT_EQ(here.text(""), key_call("why", 2, std::to_string(id)).text(""));
@@ -140,9 +140,9 @@ TEST_F(TwoNodes, WhyAnswersOnAnyNodeAndForgetOutlivesEveryDisk) {
     EXPECT_EQ(key_call("forget", 1, std::to_string(id)).text("/forgotten"), "true");
   stop_nodes(SIGKILL);
   for (const char* name : {"state-1", "state-2"}) std::filesystem::remove_all(directory_ / name);
-  spread(events(0, 12));
+  spread(events(0, 16));
   EXPECT_TRUE(exited(start(1, {"--until-end"}).wait(), 0));
-  Strings expected = events(0, 12);
+  Strings expected = events(0, 16);
   std::ranges::copy(events(0, 6), std::back_inserter(expected));
   EXPECT_EQ(difference_from(expected), "");
 
