@@ -4,7 +4,7 @@ add_library(weir_actors ${sources})
 target_compile_definitions(weir_actors PUBLIC WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir_actors
   PUBLIC weir_config weir_state PkgConfig::rdkafka ${CAF_CORE_LIBRARY} Threads::Threads
-  PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} ${CSV_LIBRARY} OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB
+  PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} ${CSV_LIBRARY} OpenSSL::SSL PkgConfig::httplib spdlog::spdlog ZLIB::ZLIB
 )
 weir_precompile(weir_actors)
 add_subdirectory(examples)

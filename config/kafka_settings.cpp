@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "config/registry_settings.hpp"
 #include "config/text.hpp"
 
 namespace weir::config {
@@ -90,6 +91,7 @@ KafkaSettings read_kafka_settings(const Option& kafka, const LoadOptions& option
   settings.properties = read_properties(section["properties"], options);
   settings.consumer = read_properties(section["consumer"], options);
   settings.producer = read_properties(section["producer"], options);
+  settings.schema_registry = read_registry_settings(section["schema-registry"]);
   section.finish();
   return settings;
 }

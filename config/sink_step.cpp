@@ -1,5 +1,6 @@
 #include "config/sink_step.hpp"
 
+#include "config/format_options.hpp"
 #include "config/text.hpp"
 #include "config/topic_name.hpp"
 #include "messages/json_writer.hpp"
@@ -35,6 +36,27 @@ Names read_globs(const Option& option, StepReader& step) {
   return globs;
 }
 
+void read_formats(SinkSpec& sink, StepReader& step) {
+  const Option option = step.options["format"];
+  const auto format = option.choice<Format>(
+      {{"json", Format::json}, {"avro", Format::avro}, {"protobuf", Format::protobuf}});
+  sink.format = format.value_or(sink.format);
+  sink.schema = read_schema_options(step, "", format, Role::sink);
+  if (format && !step.lineage.raw_source.empty()) step.read_payload(option);
+  // A map's output is sound JSON, but an operator's is checked only as its fields are read.
+  for (const size_t author : step.lineage.authors) {
+    Step& writer = step.job.steps[author];
+    if (format && !std::holds_alternative<MapSpec>(writer.spec)) writer.fields_read_later = true;
+  }
+
+  const auto key_format = read_key_format(step);
+  sink.key_format = key_format.value_or(sink.key_format);
+  sink.key_schema = read_schema_options(step, "key-", key_format, Role::sink);
+  sink.carries_key = key_format && !sink.key;
+  if (sink.carries_key)
+    sink.key = step.compile(parse_expression("kafka.key"), step.options["key-format"]);
+}
+
 }  // namespace
 
 StepSpec read_sink(StepReader& step) {
@@ -55,6 +77,7 @@ StepSpec read_sink(StepReader& step) {
   sink.fallback = step.output_topic(step.options["fallback"]);
   sink.create = step.options["create"].boolean().value_or(false);
   sink.key = step.expression(step.options["key"]);
+  read_formats(sink, step);
   for (const Option& header : step.options["headers"].dotted_entries()) {
     sink.headers.push_back({header.name(), step.expression(header).value_or(Expression{})});
   }

@@ -1,20 +1,60 @@
 #include "config/source_step.hpp"
 
+#include <re2/re2.h>
+
 #include "config/csv_options.hpp"
 #include "config/declared_fields.hpp"
+#include "config/format_options.hpp"
+#include "config/schemas/schema.hpp"
 
 namespace weir::config {
+namespace {
 
-StepSpec read_source(StepReader& step) {
-  SourceSpec source;
-  for (const Option& item : step.options.required("topic").items()) {
+void read_topics(StepReader& step, SourceSpec& source) {
+  step.options.require_any({"topic", "topic-pattern"});
+  for (const Option& item : step.options["topic"].items()) {
     const auto topic = item.topic();
     if (topic && std::ranges::count(source.topics, *topic) == 0) source.topics.push_back(*topic);
   }
-  source.format =
-      step.options["format"]
-          .choice<Format>({{"json", Format::json}, {"raw", Format::raw}, {"csv", Format::csv}})
-          .value_or(source.format);
+  const Option pattern = step.options["topic-pattern"];
+  source.topic_pattern = pattern.text().value_or("");
+  if (source.topic_pattern.empty()) return;
+  if (step.options["topic"]) pattern.fail(R"(cannot go with "topic"; keep one of the two)");
+  auto regex = std::make_shared<const RE2>(source.topic_pattern, RE2::Quiet);
+  if (!regex->ok())
+    pattern.fail("is not a regular expression such as clicks-.*: " + regex->error());
+  source.matches_pattern = [regex](std::string_view topic) {
+    return RE2::FullMatch({topic.data(), topic.size()}, *regex);
+  };
+}
+
+void read_formats(StepReader& step, SourceSpec& source) {
+  const auto format = step.options["format"].choice<Format>({{"json", Format::json},
+                                                             {"raw", Format::raw},
+                                                             {"csv", Format::csv},
+                                                             {"avro", Format::avro},
+                                                             {"protobuf", Format::protobuf}});
+  source.format = format.value_or(source.format);
+  source.schema = read_schema_options(step, "", format, Role::source);
+
+  const auto key_format = read_key_format(step);
+  source.key_format = key_format.value_or(source.key_format);
+  source.key_schema = read_schema_options(step, "key-", key_format, Role::source);
+  if (source.key_format == Format::raw) return;
+  step.job.fields.add_key_slot();
+  step.lineage.key = {Digest().add("key-format", format_name(source.key_format)).value()};
+}
+
+void add_schema(Digest& digest, std::string_view label, const std::optional<SchemaSpec>& schema) {
+  if (schema && schema->from_file) digest.add(label, schema->from_file->normal_form());
+}
+
+}  // namespace
+
+StepSpec read_source(StepReader& step) {
+  SourceSpec source;
+  read_topics(step, source);
+  read_formats(step, source);
   const Option tombstones = step.options["tombstones"];
   if (tombstones) {
     // A faulty value counts as drop, so that a step which reads `dropped` is not blamed too.
@@ -44,7 +84,12 @@ StepSpec read_source(StepReader& step) {
 
 void add_source(Digest& digest, const SourceSpec& source) {
   digest.add_sorted("topic", source.topics);
-  if (source.format == Format::raw) digest.add("format", "raw");
+  if (!source.topic_pattern.empty()) digest.add("topic-pattern", source.topic_pattern);
+  if (source.format == Format::raw || source.schema)
+    digest.add("format", format_name(source.format));
+  add_schema(digest, "schema", source.schema);
+  if (source.key_format != Format::raw) digest.add("key-format", format_name(source.key_format));
+  add_schema(digest, "key-schema", source.key_schema);
   if (source.format == Format::csv) digest.add("csv", std::string(1, source.separator));
   for (const std::string& column : source.columns) digest.add("column", column);
   if (source.tombstones == Tombstones::drop) digest.add("tombstones", "drop");

@@ -37,12 +37,19 @@ class FieldTable {
   /// The slot of `path`, which is added if it is new.
   Slot slot(const FieldPath& path);
 
+  /// Where the record's key goes, if any source decodes its keys.
+  std::optional<Slot> key_slot() const { return key_slot_; }
+  void add_key_slot() {
+    if (!key_slot_) key_slot_ = size_++;
+  }
+
   size_t size() const { return size_; }
   const Node& root() const { return root_; }
 
  private:
   Node root_;
   Slot size_ = 0;
+  std::optional<Slot> key_slot_;
 };
 
 }  // namespace weir

@@ -14,10 +14,11 @@ enum Flags : uint8_t {
   has_meta = 1U << 2U,
   has_rejection = 1U << 3U,
   has_timing = 1U << 4U,
+  has_element = 1U << 5U,
 };
 
 struct PortEvent {
-  const Record* record;
+  uint64_t place;
   const Event* event;
   PortId port;
 };
@@ -26,8 +27,9 @@ std::vector<PortEvent> in_record_order(const Batch& batch) {
   std::vector<PortEvent> all;
   for (PortId port = 0; port < batch.ports.size(); ++port) {
     const auto before = std::ssize(all);
-    for (const Event* event : batch.ports[port]) all.push_back({event->record, event, port});
-    std::ranges::inplace_merge(all, all.begin() + before, {}, &PortEvent::record);
+    for (const Event* event : batch.ports[port])
+      all.push_back({uint64_t{event->order} << 32U | event->element, event, port});
+    std::ranges::inplace_merge(all, all.begin() + before, {}, &PortEvent::place);
   }
   return all;
 }
@@ -75,11 +77,11 @@ class Encoder {
 
   void put_event(const Event& event, PortId port) {
     const Record& record = *event.record;
-    const unsigned flags = (std::exchange(last_record_, &record) != &record ? new_record : 0) |
-                           (event.value.data() != record.value.data() ? own_value : 0) |
-                           (event.meta != nullptr ? has_meta : 0) |
-                           (event.rejection != nullptr ? has_rejection : 0) |
-                           (event.timing != nullptr ? has_timing : 0);
+    const unsigned flags =
+        (std::exchange(last_record_, &record) != &record ? new_record : 0) |
+        (event.value.data() != record.value.data() ? own_value : 0) |
+        (event.meta != nullptr ? has_meta : 0) | (event.rejection != nullptr ? has_rejection : 0) |
+        (event.timing != nullptr ? has_timing : 0) | (event.element != 0 ? has_element : 0);
     out_.put(static_cast<uint8_t>(flags));
     if (flags & new_record) {
       out_.put(ranges_.at(record.range), record.offset, record.timestamp);
@@ -88,6 +90,7 @@ class Encoder {
     out_.put(port, event.author).put_text(event.key);
     if (const Timing* timing = event.timing)
       out_.put(timing->time, timing->latest_before, timing->side, uint8_t{timing->is_late});
+    if (flags & has_element) out_.put(event.element);
     if (flags & own_value) out_.put_text(event.value);
     if (flags & has_meta) {
       for (const Value value : std::span(event.meta, plan_.meta_names.size()))
@@ -186,6 +189,7 @@ class Decoder {
       event.timing = arena.make(Timing{in_.get<Millis>(), in_.get<Millis>(), in_.get<uint8_t>(),
                                        in_.get<uint8_t>() != 0});
     }
+    if (flags & has_element) event.element = in_.get<uint32_t>();
     event.value = flags & own_value ? in_.get_text() : event.record->value;
     if (flags & has_meta) {
       // The slot past the end takes names that only the sender's shards use.

@@ -1,5 +1,8 @@
 #include "actors/steps/decoder.hpp"
 
+#include "actors/formats/registry_connection.hpp"
+#include "messages/replay.hpp"
+
 namespace weir {
 namespace {
 
@@ -8,19 +11,39 @@ enum Ports : size_t { out, dropped };
 }  // namespace
 
 Decoder::Decoder(const JobPlan& plan, const Step& step)
-    : StepOperator(plan, step), spec_(std::get<SourceSpec>(step.spec)), fields_(plan) {}
+    : StepOperator(plan, step), spec_(std::get<SourceSpec>(step.spec)), fields_(plan) {
+  if (spec_.schema && spec_.format == Format::json) shape_.emplace(*spec_.schema);
+}
 
-void Decoder::process(Events /*none*/, Batch& batch) {
+void Decoder::process(Events /*none*/, Batch& batch) try {
   batch.ports[step().ports[out]].reserve(batch.records->items.size());
   const Range* range = nullptr;
   bool wanted = false;
+  bool replayed = false;
   for (const Record& record : batch.records->items) {
     if (record.range != range) {
       range = record.range;
+      replayed = is_replay(range->input);
       wanted = step().reads(range->input);
     }
-    if (wanted) decode(record, batch);
+    if (replayed ? step().reads({std::string(origin_of(record).topic)}) : wanted)
+      decode(record, batch);
   }
+} catch (const RegistryDown& down) {
+  // The route holds nothing, so the shards need not start over too.
+  throw Failure(Remedy::restart_source, "{}", down.what());
+}
+
+std::optional<Rejection> Decoder::read(Event& event, Arena& arena) {
+  if (shape_ && !is_null(event.value)) {
+    const FieldTable no_fields;
+    Value object;
+    if (auto refusal = JsonReader(no_fields).read(event.value, nullptr, object, arena))
+      return refusal;
+    if (auto refusal = shape_->normalize(object, arena)) return refusal;
+    if (object.is(Kind::object)) event.value = object.text();
+  }
+  return fields_.read(event, arena);
 }
 
 void Decoder::decode(const Record& record, Batch& batch) {
@@ -33,7 +56,7 @@ void Decoder::decode(const Record& record, Batch& batch) {
     dead_letter(batch, *event,
                 make_rejection(batch.arena, "too-large", "the line is longer than {} MiB",
                                max_line_bytes >> 20));
-  } else if (const auto refusal = fields_.read(*event, batch.arena)) {
+  } else if (const auto refusal = read(*event, batch.arena)) {
     dead_letter(batch, *event, *refusal);
   } else if (!is_null(record.value) || spec_.tombstones == Tombstones::forward) {
     emit(batch, out, event);

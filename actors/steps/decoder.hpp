@@ -13,9 +13,11 @@ class Decoder final : public StepOperator {
  private:
   void process(Events none, Batch& batch) override;
   void decode(const Record& record, Batch& batch);
+  std::optional<Rejection> read(Event& event, Arena& arena);
 
   const SourceSpec& spec_;
   FieldReader fields_;
+  std::optional<SchemaCodec> shape_;  ///< Of binary records that are spelled as JSON.
 };
 
 }  // namespace weir

@@ -48,21 +48,40 @@ std::vector<JsonMember> columns_of(const JobPlan& plan, const Event& event) {
   return members;
 }
 
+/// Before any declared type is applied. Null for CSV, raw bytes and a tombstone.
+Value plain_object(const JobPlan& plan, const Event& event, Arena& arena) {
+  if (holds_json(plan, event)) return Value::object(without_bom(event.value));
+  Value object;
+  if (holds_binary(plan, event)) {
+    // The same bytes have filled the event's slots, so they cannot be refused.
+    SchemaCodec(*std::get<SourceSpec>(plan.steps[event.author].spec).schema)
+        .read(event.value, object, arena);
+  }
+  return object;
+}
+
 }  // namespace
 
 std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, Arena& arena) {
   if (holds_csv(plan, event)) return columns_of(plan, event);
-  if (!holds_json(plan, event)) return {};
-  const Value object = Value::object(without_bom(event.value));
+  const Value object = plain_object(plan, event, arena);
+  if (object.is_null()) return {};
   return event.retyped ? retype(object, plan.fields.root(), event.fields, arena)
                        : json_members(object, arena);
 }
 
+Value typed_object(const JobPlan& plan, const Event& event, Arena& arena) {
+  if (!event.retyped && !holds_csv(plan, event)) return plain_object(plan, event, arena);
+  std::string json;
+  append_members(json, typed_members(plan, event, arena), true);
+  return Value::object(arena.copy(json));
+}
+
 bool append_event_json(std::string& out, const JobPlan& plan, const Event& event, Arena& arena) {
   if (is_null(event.value)) return append_json(out, Value::null());
-  if (!holds_csv(plan, event)) {
-    if (!holds_json(plan, event)) return append_json(out, Value::string(event.value));
-    if (!event.retyped) return append_json(out, Value::object(without_bom(event.value)));
+  if (!event.retyped && !holds_csv(plan, event)) {
+    const Value object = plain_object(plan, event, arena);
+    return append_json(out, object.is_null() ? Value::string(event.value) : object);
   }
   append_members(out, typed_members(plan, event, arena), true);
   return true;

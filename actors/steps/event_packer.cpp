@@ -63,6 +63,7 @@ Event EventPacker::unpack(std::string_view input, std::string_view packed, Arena
   if (fields_.read(event, arena)) {
     // Its source has been given other fields since. The bytes are still the event's.
     event.author = no_author;
+    event.retyped = false;
     fields_.read(event, arena);
   }
   return event;

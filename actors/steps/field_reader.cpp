@@ -11,6 +11,8 @@ namespace {
 bool same_json(Value before, Value after) {
   if (before.is(Kind::number) && after.is(Kind::integer))
     return before.text() == fmt::format_int(after.as_integer()).c_str();
+  if (before.is(Kind::integer) && after.is(Kind::integer))
+    return before.as_integer() == after.as_integer();
   return before.kind() == after.kind() &&
          (!after.has_text() || same_text(before.text(), after.text()));
 }
@@ -22,6 +24,8 @@ Value text_value(std::string_view utf8) {
 
 /// Only these steps write whole events anew.
 bool needs_typed_json(const Step& step) {
+  if (const auto* sink = std::get_if<SinkSpec>(&step.spec))
+    return sink->format != Format::raw || !sink->file.empty();
   const auto* map = std::get_if<MapSpec>(&step.spec);
   return map != nullptr ? map->keep : std::holds_alternative<OperatorSpec>(step.spec);
 }
@@ -37,9 +41,11 @@ Format format_of(const JobPlan& plan, const Event& event) {
 FieldReader::FieldReader(const JobPlan& plan)
     : plan_(plan),
       json_(plan.fields),
+      keys_(plan),
       tracks_types_(std::ranges::any_of(plan.steps, needs_typed_json)) {
   for (uint32_t index = 0; index < plan.steps.size(); ++index) {
     const auto* source = std::get_if<SourceSpec>(&plan.steps[index].spec);
+    if (source != nullptr && source->schema) codecs_.try_emplace(index, *source->schema);
     if (source == nullptr || source->format != Format::csv) continue;
     Csv& csv = csv_.emplace(index, Csv{CsvParser(source->separator)}).first->second;
     for (const std::string& column : source->columns)
@@ -55,14 +61,20 @@ bool holds_csv(const JobPlan& plan, const Event& event) {
   return format_of(plan, event) == Format::csv;
 }
 
+bool holds_binary(const JobPlan& plan, const Event& event) {
+  const Format format = format_of(plan, event);
+  return format == Format::avro || format == Format::protobuf;
+}
+
 std::optional<Rejection> FieldReader::read(Event& event, Arena& arena) {
   Value* slots = arena.make_array<Value>(plan_.fields.size());
   event.fields = slots;
+  if (const auto key = plan_.fields.key_slot()) {
+    if (auto refusal = keys_.read(*event.record, slots[*key], arena)) return refusal;
+  }
   const Format format = format_of(plan_, event);
   if (format == Format::raw) return std::nullopt;
-  if (auto refusal =
-          format == Format::json ? read_json(event, slots, arena) : read_csv(event, slots, arena))
-    return refusal;
+  if (auto refusal = read_payload(format, event, slots, arena)) return refusal;
 
   if (const auto* source = std::get_if<SourceSpec>(&plan_.steps[event.author].spec)) {
     for (const DeclaredField& field : source->fields) {
@@ -72,12 +84,16 @@ std::optional<Rejection> FieldReader::read(Event& event, Arena& arena) {
         event.retyped = true;
     }
   }
-  if (const auto whole = plan_.fields.root().slot; whole && format == Format::csv) {
-    std::string json;
-    static_cast<void>(append_event_json(json, plan_, event, arena));  // The row is UTF-8.
-    slots[*whole] = Value::object(arena.copy(json));
-  }
+  if (const auto whole = plan_.fields.root().slot; whole && format == Format::csv)
+    slots[*whole] = typed_object(plan_, event, arena);
   return std::nullopt;
+}
+
+std::optional<Rejection> FieldReader::read_payload(Format format, const Event& event, Value* slots,
+                                                   Arena& arena) {
+  if (format == Format::json) return read_json(event, slots, arena);
+  if (format == Format::csv) return read_csv(event, slots, arena);
+  return codecs_.at(event.author).fill(event.value, plan_.fields, slots, arena);
 }
 
 std::optional<Rejection> FieldReader::read_json(const Event& event, Value* slots, Arena& arena) {

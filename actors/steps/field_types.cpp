@@ -130,6 +130,21 @@ Typed to_time(Value value, int64_t nanos_per_unit) {
   return time ? Typed(Value::integer(*time)) : std::nullopt;
 }
 
+/// Avro and Protobuf give numbers that have no text.
+Value with_digits(Value value, Arena& arena) {
+  if (!value.is(Kind::integer) && !value.is(Kind::real)) return value;
+  std::string digits;
+  static_cast<void>(append_json(digits, value));
+  return Value::number(arena.copy(digits));
+}
+
+bool has_its_type(const DeclaredField& field, Value value) {
+  if (value.is(Kind::real)) return field.type == FieldType::real;
+  return value.is(Kind::integer) && (field.type == FieldType::integer ||
+                                     (field.type == FieldType::time &&
+                                      field.nanos_per_unit == DeclaredField{}.nanos_per_unit));
+}
+
 Typed convert(const DeclaredField& field, Value value, Arena& arena) {
   switch (field.type) {
     case FieldType::string:
@@ -167,7 +182,9 @@ std::optional<Millis> to_epoch_millis(Value value) {
 }
 
 std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
+  if (has_its_type(field, value)) return std::nullopt;
   if (!value.is_null()) {
+    value = with_digits(value, arena);
     if (const Typed typed = convert(field, value, arena)) {
       value = *typed;
       return std::nullopt;

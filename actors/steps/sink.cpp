@@ -4,25 +4,15 @@
 
 #include <algorithm>
 
+#include "actors/steps/event_json.hpp"
 #include "actors/steps/field_reader.hpp"
 #include "actors/steps/field_types.hpp"
 #include "config/topic_name.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_writer.hpp"
+#include "messages/replay.hpp"
 
 namespace weir {
-namespace {
-
-/// A key's or header's bytes: a string as it is, null as null, anything else as JSON.
-std::string_view to_bytes(Value value, Arena& arena) {
-  if (value.is_null()) return {};
-  if (value.is(Kind::string)) return value.text().empty() ? "" : value.text();
-  std::string json;
-  static_cast<void>(append_json(json, value));  // Only strings and errors can fail.
-  return arena.copy(json);
-}
-
-}  // namespace
 
 bool allows(const SinkSpec& sink, const std::string& topic) {
   return std::ranges::any_of(
@@ -30,7 +20,10 @@ bool allows(const SinkSpec& sink, const std::string& topic) {
 }
 
 Sink::Sink(const JobPlan& plan, const Step& step, Topics& topics)
-    : StepOperator(plan, step), spec_(std::get<SinkSpec>(step.spec)), topics_(topics) {}
+    : StepOperator(plan, step),
+      spec_(std::get<SinkSpec>(step.spec)),
+      topics_(topics),
+      encoder_(plan, spec_) {}
 
 void Sink::process(Events events, Batch& batch) {
   for (Event* event : events) {
@@ -48,8 +41,8 @@ Sink::Refusal Sink::write(const Event& event, Batch& batch) {
   TargetOutputs& tray = *std::get<TargetOutputs*>(found);
 
   const Record& record = *event.record;
-  Output output{record.key, event.value, record.headers, record.timestamp};
-  Refusal refusal = apply_options(event, output, batch);
+  Output output{record.key, event.value, own_headers(record), record.timestamp};
+  Refusal refusal = apply_options(event, tray.target->topic, output, batch);
   if (refusal) return refusal;
   refusal = tray.target->file.empty() ? fit_topic(*tray.target, output, batch)
                                       : fit_line(event, output, batch.arena);
@@ -85,7 +78,8 @@ Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
   if (!is_legal_topic_name(topic)) return refuse("topic-illegal", "is not a legal name");
   if (topics_.is_input(topic)) return refuse("topic-is-input", "is an input of this job");
   if (is_internal_topic(topic) || topic == plan().dead_letter_topic ||
-      topic.ends_with(changelog_suffix) || topic.ends_with(link_suffix)) {
+      topic.ends_with(changelog_suffix) || topic.ends_with(link_suffix) ||
+      topic.ends_with(replay_suffix)) {
     return refuse("topic-reserved", "belongs to Kafka or to weir");
   }
   if (!allows(spec_, topic)) return refuse("topic-not-allowed", "matches nothing in allow");
@@ -103,12 +97,16 @@ TargetOutputs* Sink::fixed(const std::string& topic) {
   return &tray;
 }
 
-Sink::Refusal Sink::apply_options(const Event& event, Output& output, Batch& batch) {
+Sink::Refusal Sink::apply_options(const Event& event, const std::string& topic, Output& output,
+                                  Batch& batch) {
   Arena& arena = batch.arena;
+  if (spec_.format != Format::raw) {
+    if (auto refusal = encoder_.encode_value(event, topic, output, arena)) return refusal;
+  }
   if (spec_.key) {
     const Value key = spec_.key->evaluate(event, arena);
     if (key.is(Kind::error)) return expression_failed(*spec_.key, key, {}, arena);
-    output.key = to_bytes(key, arena);
+    if (auto refusal = encoder_.encode_key(event, key, topic, output, arena)) return refusal;
   }
   if (!spec_.headers.empty()) {
     headers_.clear();
@@ -158,6 +156,7 @@ Sink::Refusal Sink::fit_topic(const Target& target, Output& output, Batch& batch
 
 Sink::Refusal Sink::fit_line(const Event& event, Output& output, Arena& arena) const {
   output = {.value = is_null(output.value) ? "null" : output.value};
+  if (holds_binary(plan(), event)) output.value = typed_object(plan(), event, arena).text();
   if (output.value.find('\n') == std::string_view::npos || holds_csv(plan(), event))
     return std::nullopt;
   if (!holds_json(plan(), event)) {

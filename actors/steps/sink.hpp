@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "actors/formats/record_encoder.hpp"
 #include "actors/steps/operator.hpp"
 #include "actors/steps/outbox.hpp"
 #include "actors/steps/topics.hpp"
@@ -31,12 +32,13 @@ class Sink final : public StepOperator {
   Destination named_by_event(Value name, Arena& arena);
   TargetOutputs* fixed(const std::string& topic);
 
-  Refusal apply_options(const Event& event, Output& output, Batch& batch);
+  Refusal apply_options(const Event& event, const std::string& topic, Output& output, Batch& batch);
   Refusal fit_topic(const Target& target, Output& output, Batch& batch);
   Refusal fit_line(const Event& event, Output& output, Arena& arena) const;
 
   const SinkSpec& spec_;
   Topics& topics_;
+  RecordEncoder encoder_;
   Outbox outbox_;
   std::string headers_;
 };

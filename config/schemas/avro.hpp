@@ -42,7 +42,7 @@ struct Type {
   Logic logic = Logic::none;
   int scale = 0;  ///< Digits after the point: of a decimal, or of a time in milliseconds.
   int precision = 0;
-  size_t size = 0;  ///< Of a fixed.
+  size_t size = 0;    ///< Of a fixed.
   size_t weight = 0;  ///< Of a record's names, for the Allowance.
   std::vector<std::string> symbols;
   std::vector<Field> fields;

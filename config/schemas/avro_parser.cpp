@@ -15,9 +15,9 @@ namespace weir::schemas::avro {
 namespace {
 
 constexpr std::pair<std::string_view, Form> primitives[] = {
-    {"null", Form::null},     {"boolean", Form::boolean}, {"int", Form::int32},
-    {"long", Form::int64},    {"float", Form::float32},   {"double", Form::float64},
-    {"bytes", Form::bytes},   {"string", Form::string}};
+    {"null", Form::null},   {"boolean", Form::boolean}, {"int", Form::int32},
+    {"long", Form::int64},  {"float", Form::float32},   {"double", Form::float64},
+    {"bytes", Form::bytes}, {"string", Form::string}};
 
 struct TimeType {
   std::string_view name;
@@ -26,10 +26,10 @@ struct TimeType {
 };
 
 constexpr TimeType time_types[] = {
-    {"time-millis", Form::int32, 0},           {"time-micros", Form::int64, 3},
-    {"timestamp-millis", Form::int64, 0},      {"local-timestamp-millis", Form::int64, 0},
-    {"timestamp-micros", Form::int64, 3},      {"local-timestamp-micros", Form::int64, 3},
-    {"timestamp-nanos", Form::int64, 6},       {"local-timestamp-nanos", Form::int64, 6}};
+    {"time-millis", Form::int32, 0},      {"time-micros", Form::int64, 3},
+    {"timestamp-millis", Form::int64, 0}, {"local-timestamp-millis", Form::int64, 0},
+    {"timestamp-micros", Form::int64, 3}, {"local-timestamp-micros", Form::int64, 3},
+    {"timestamp-nanos", Form::int64, 6},  {"local-timestamp-nanos", Form::int64, 6}};
 
 /// A JSON object of a schema.
 class Attributes {
@@ -130,7 +130,8 @@ class AvroSchema final : public Schema {
     if (word == "fixed") return parse_fixed(attributes, space);
     if (word == "array" || word == "map") {
       const Type& item = parse(attributes.required(word == "map" ? "values" : "items"), space);
-      return types_.emplace_back(Type{.form = word == "map" ? Form::map : Form::array, .item = &item});
+      return types_.emplace_back(
+          Type{.form = word == "map" ? Form::map : Form::array, .item = &item});
     }
     Type* primitive = make_primitive(word);
     if (primitive == nullptr) return parse(kind, space);

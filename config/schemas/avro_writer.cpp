@@ -118,11 +118,11 @@ class Writer {
   }
 
   void write_bytes(const Type& type, Value value, bool is_raw) {
-    const std::string bytes =
-        is_raw                         ? bytes_of_default(value)
-        : type.logic == Logic::uuid    ? bytes_of_uuid(value)
-        : type.logic == Logic::decimal ? to_decimal(value, type.scale, type.precision, type.size)
-                                       : to_bytes(value);
+    const std::string bytes = is_raw                      ? bytes_of_default(value)
+                              : type.logic == Logic::uuid ? bytes_of_uuid(value)
+                              : type.logic == Logic::decimal
+                                  ? to_decimal(value, type.scale, type.precision, type.size)
+                                  : to_bytes(value);
     allowance_.spend(bytes.size(), 0);
     if (type.form == Form::bytes) return put_sized(bytes);
     if (bytes.size() != type.size) misfit(fmt::format("{} bytes in base64", type.size), value);
@@ -137,9 +137,9 @@ class Writer {
 
   void write_block(const Type& type, Value value, size_t depth, bool is_raw) {
     const bool is_map = type.form == Form::map;
-    const auto members = json_members(is_map ? require(Kind::object, "an object", value)
-                                             : require(Kind::array, "a list", value),
-                                      arena_);
+    const auto members = json_members(
+        is_map ? require(Kind::object, "an object", value) : require(Kind::array, "a list", value),
+        arena_);
     allowance_.spend(members.size() * Allowance::value_weight, depth);
     if (!members.empty()) put_zigzag(out_, std::ssize(members));
     for (const auto& [name, item] : members) {

@@ -24,13 +24,15 @@ constexpr const char* main_name = "the schema";
 std::optional<std::string> common_file(const std::string& name) {
   static const std::map<std::string, std::string> files{
       {"confluent/type/decimal.proto",
-       "package confluent.type; message Decimal {bytes value=1; uint32 precision=2; int32 scale=3;}"},
+       "package confluent.type; message Decimal {bytes value=1; uint32 precision=2; int32 "
+       "scale=3;}"},
       {"google/type/date.proto",
        "package google.type; message Date {int32 year=1; int32 month=2; int32 day=3;}"},
       {"google/type/latlng.proto",
        "package google.type; message LatLng {double latitude=1; double longitude=2;}"},
       {"google/type/money.proto",
-       "package google.type; message Money {string currency_code=1; int64 units=2; int32 nanos=3;}"},
+       "package google.type; message Money {string currency_code=1; int64 units=2; int32 "
+       "nanos=3;}"},
       {"google/type/timeofday.proto",
        "package google.type; message TimeOfDay {int32 hours=1; int32 minutes=2; int32 seconds=3; "
        "int32 nanos=4;}"}};

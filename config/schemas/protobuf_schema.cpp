@@ -145,7 +145,8 @@ class ProtobufSchema final : public Schema {
     if (names.empty()) throw SchemaError("it defines no message");
     const auto found = std::ranges::find_if(names, [&](const Named& named) {
       const std::string& name = named.type->full_name();
-      return wanted.empty() || name == wanted || name == named.type->file()->package() + '.' + wanted;
+      return wanted.empty() || name == wanted ||
+             name == named.type->file()->package() + '.' + wanted;
     });
     if (found == names.end()) {
       config::Names known;

@@ -94,7 +94,8 @@ class Writer {
       if (field == message.fields.end()) throw Misfit("the message has no field " + excerpt(name));
       for (const size_t rival : field->rivals) {
         if (values[rival].is_null()) continue;
-        throw Misfit(excerpt(name) + " is in one oneof with " + excerpt(message.fields[rival].name));
+        throw Misfit(excerpt(name) + " is in one oneof with " +
+                     excerpt(message.fields[rival].name));
       }
       values[static_cast<size_t>(field - message.fields.begin())] = value;
     }

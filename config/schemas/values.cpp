@@ -29,7 +29,9 @@ constexpr int64_t seconds_per_day = 86'400;
 bool is_plain_ascii(std::string_view text) {
   using Vector [[gnu::vector_size(16)]] = int8_t;
   // The bytes are signed, so those past ASCII are below the space too.
-  const auto is_special = [](auto bytes) { return (bytes < ' ') | (bytes == '"') | (bytes == '\\'); };
+  const auto is_special = [](auto bytes) {
+    return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
+  };
   if (text.size() < sizeof(uint64_t))
     return std::ranges::none_of(text, [&](char c) { return is_special(static_cast<int8_t>(c)); });
 
@@ -117,8 +119,8 @@ Value from_days(int64_t days, Arena& arena) {
   constexpr int64_t year_10000 = 2'932'897;
   if (days < year_1 || days >= year_10000) return Value::integer(days);
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
-  return Value::plain_string(arena.copy(fmt::format(
-      "{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()}, unsigned{date.day()})));
+  return Value::plain_string(arena.copy(fmt::format("{:04}-{:02}-{:02}", int{date.year()},
+                                                    unsigned{date.month()}, unsigned{date.day()})));
 }
 
 Value from_decimal(std::string_view bytes, int scale, Arena& arena) {

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <map>
+#include <mutex>
+
+#include "actors/formats/registry_connection.hpp"
+#include "config/endpoint_specs.hpp"
+#include "config/schemas/schema.hpp"
+
+namespace weir {
+
+/// A registry's definite answer.
+struct Registered {
+  int32_t id = 0;
+  std::shared_ptr<const Schema> schema;
+  // With no schema:
+  std::string_view reason;
+  std::string why;
+};
+
+/// Fetches each schema once, for all the steps of a node. Any thread may ask. A call throws
+/// RegistryDown rather than hold its thread for long, and the request carries on meanwhile.
+class SchemaRegistry {
+ public:
+  static SchemaRegistry& of(const RegistrySettings& settings);
+
+  explicit SchemaRegistry(const RegistrySettings& settings) : connection_(settings) {}
+  ~SchemaRegistry() { connection_.stop(); }
+
+  Registered by_id(int32_t id, Format language);
+  /// The version that was the latest when it was first asked for.
+  Registered latest(const std::string& subject, Format language, const std::string& message);
+
+ private:
+  using Steady = std::chrono::steady_clock;
+
+  struct Question {
+    std::string path;
+    std::string name;  ///< For messages.
+    Format language;
+    std::string message;
+
+    auto operator<=>(const Question&) const = default;
+  };
+
+  struct Request {
+    std::shared_future<Registered> answer;
+    Steady::time_point patience_ends;
+    /// What is missing may be registered later, and a failure is worth another try.
+    Steady::time_point expires = Steady::time_point::max();
+  };
+
+  Registered ask(const Question& question);
+  Registered fetch(const Question& question);
+
+  RegistryConnection connection_;
+  std::mutex mutex_;
+  std::map<Question, Request> requests_;
+  Steady::time_point next_sweep_;
+};
+
+}  // namespace weir
