@@ -12,6 +12,7 @@
 #include "app/http/server.hpp"
 #include "app/report.hpp"
 #include "app/stop_signals.hpp"
+#include "config/encodings.hpp"
 
 namespace weir {
 namespace {
@@ -48,6 +49,7 @@ void run_command(const RunArguments& arguments) {
 
   const unsigned threads = plan.node.threads.value_or(usable_cores());
   const bool on_files = !arguments.inputs.empty();
+  if (on_files) spell_records_as_json(plan);
   Jobs jobs = make_jobs(plan, threads);
   // A stage's input has no end until the stages before it have ended.
   const bool in_order = on_files || arguments.until_end;

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "config/cluster_settings.hpp"
+#include "config/encodings.hpp"
 #include "config/kafka_settings.hpp"
 #include "config/plan_hash.hpp"
 #include "config/stages.hpp"
@@ -201,7 +202,8 @@ std::vector<JobPlan> read_jobs(const Option& section, const LoadOptions& options
   return plans;
 }
 
-Plan read_plan(Tree& root, const LoadOptions& options, Diagnostics& diagnostics) {
+Plan read_plan(Tree& root, const std::filesystem::path& file, const LoadOptions& options,
+               Diagnostics& diagnostics) {
   for (const std::string& assignment : options.overrides) {
     apply_override(root, assignment, diagnostics);
   }
@@ -213,6 +215,7 @@ Plan read_plan(Tree& root, const LoadOptions& options, Diagnostics& diagnostics)
   Plan plan{read_node_settings(top["node"]), read_cluster_settings(top["cluster"]),
             read_kafka_settings(top["kafka"], options),
             read_jobs(top.required("jobs"), options, diagnostics)};
+  open_schemas(plan, top["jobs"], file.parent_path());
   top.finish();
   return plan;
 }
@@ -254,7 +257,7 @@ Plan load_plan(const std::filesystem::path& file, const LoadOptions& options) {
     root.reset();
   }
   if (!root) diagnostics.raise();
-  Plan plan = config::read_plan(*root, options, diagnostics);
+  Plan plan = config::read_plan(*root, file, options, diagnostics);
   if (!diagnostics.empty()) diagnostics.raise();
   for (JobPlan& job : plan.jobs) job.hash = config::plan_hash(job);
   return plan;

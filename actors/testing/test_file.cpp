@@ -2,6 +2,7 @@
 
 #include "actors/testing/case_reader.hpp"
 #include "actors/testing/test_values.hpp"
+#include "config/encodings.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir::testing {
@@ -48,6 +49,7 @@ std::optional<Plan> load_one_job(const Option& config, const std::filesystem::pa
                                  std::string& config_mistakes) {
   try {
     Plan plan = load(file, overrides, jobs);
+    spell_records_as_json(plan);
     if (plan.jobs.size() == 1) return plan;
     Names names;
     for (const JobPlan& job : plan.jobs) names.push_back(job.name);

@@ -176,6 +176,14 @@ Node header(Node name) {
   });
 }
 
+/// The slot is empty unless the event's source has a `key-format`.
+Node decoded_key(Slot slot) {
+  return node([slot](const Event& event, Arena&) {
+    const Value key = event.fields != nullptr ? event.fields[slot] : Value{};
+    return key.is(Kind::missing) ? bytes_or_null(event.record->key) : key;
+  });
+}
+
 Node record_part(const std::string& name) {
   static constexpr std::pair<std::string_view, Value (*)(const Record&)> parts[] = {
       {"key", [](const Record& r) { return bytes_or_null(r.key); }},
@@ -238,6 +246,7 @@ class Compiler {
           return event.meta != nullptr ? event.meta[slot] : Value{};
         });
       case Form::record:
+        if (syntax.text == "key" && fields_.key_slot()) return decoded_key(*fields_.key_slot());
         return record_part(syntax.text);
       case Form::index:
         if (!syntax.operands[0].is(Form::record, "headers"))
