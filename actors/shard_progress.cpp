@@ -5,6 +5,7 @@
 #include "actors/heads.hpp"
 #include "actors/ledger.hpp"
 #include "actors/steps/operator.hpp"
+#include "actors/steps/survivors.hpp"
 
 namespace weir {
 
@@ -49,14 +50,9 @@ void ShardProgress::account(Batch& batch) {
     for (const PortId port : step.elsewhere ? std::span(&step.dead_letter, 1) : ports_read_by(step))
       counts_.taken[index] += std::ssize(batch.ports[port]);
     counts_.emitted[step.dead_letter] += std::ssize(batch.ports[step.dead_letter]);
-    for (const PortId port : step.ports) {
-      counts_.emitted[port] += std::ssize(batch.ports[port]);
-      if (plan_.ports[port].fate != Fate::ends) continue;
-      for (const Event* event : batch.ports[port]) {
-        if (event->survived != nullptr) *event->survived = true;
-      }
-    }
+    for (const PortId port : step.ports) counts_.emitted[port] += std::ssize(batch.ports[port]);
   }
+  mark_survivors(plan_, batch);
   add_to(counts_.counters, batch.counters);
   batch.counters.clear();
   for (auto& events : batch.ports) events.clear();

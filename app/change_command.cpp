@@ -7,16 +7,20 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "actors/steps/field_types.hpp"
+#include "app/job_arguments.hpp"
 
 namespace weir {
 namespace {
+
+constexpr std::string_view group_prefix = "group:";
 
 int64_t parse_target(const std::string& text) {
   if (boost::iequals(text, "earliest")) return kafka::Admin::earliest;
   if (boost::iequals(text, "latest")) return kafka::Admin::latest;
   if (const auto time = parse_iso_time(text); time && *time >= 0) return *time;
   throw Failure(Remedy::refuse,
-                "--to {:?}: expected earliest, latest or a time such as 2027-01-31T08:00:00Z",
+                "--to {:?}: expected earliest, latest, group:NAME, or a time such as "
+                "2027-01-31T08:00:00Z",
                 text);
 }
 
@@ -44,10 +48,13 @@ void ask_to_go_on() {
 
 void change_command(const ChangeArguments& arguments) {
   JobChange change = arguments.change;
-  if (!arguments.to.empty()) change.to = parse_target(arguments.to);
-  const Plan plan = load(arguments.config);
-  if (plan.jobs.size() > 1)
-    throw Failure(Remedy::refuse, "the config has several jobs; name one with --job");
+  if (arguments.to.starts_with(group_prefix) && arguments.to != group_prefix) {
+    change.to = kafka::Admin::earliest;
+    change.to_group = arguments.to.substr(group_prefix.size());
+  } else if (!arguments.to.empty()) {
+    change.to = parse_target(arguments.to);
+  }
+  const Plan plan = load_one_job(arguments.config);
 
   Jobs stages = make_jobs(plan, 1);
   for (Job& stage : stages) {

@@ -4,7 +4,12 @@
 
 namespace weir {
 
-/// `weir check`: loads the config, and says what it would run.
-void check_command(const ConfigArguments& arguments);
+struct CheckArguments {
+  ConfigArguments config;
+  bool connect = false;
+  double rate = 0;  ///< New keys a second, to size state by.
+};
+
+void check_command(const CheckArguments& arguments);
 
 }  // namespace weir

@@ -8,8 +8,10 @@
 #include "app/change_command.hpp"
 #include "app/check_command.hpp"
 #include "app/exit_code.hpp"
+#include "app/import_command.hpp"
 #include "app/job_graph.hpp"
 #include "app/key_command.hpp"
+#include "app/replay_command.hpp"
 #include "app/run_command.hpp"
 #include "app/status_command.hpp"
 #include "app/test_command.hpp"
@@ -21,6 +23,13 @@
 namespace weir {
 namespace {
 
+void add_list(CLI::App& command, const std::string& flag, const std::string& type,
+              std::vector<std::string>& values, const std::string& purpose) {
+  command.add_option(flag, values, purpose + "; repeat for more")
+      ->type_name(type)
+      ->allow_extra_args(false);
+}
+
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
                       ConfigArguments& config) {
   CLI::App& command = *app.add_subcommand(name, purpose);
@@ -28,9 +37,7 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
   command.add_option("--set", config.overrides, "Override a key of the config")
       ->type_name("a.b.c=VALUE")
       ->allow_extra_args(false);
-  command.add_option("--job", config.jobs, "Take this job only; repeat for more")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
+  add_list(command, "--job", "NAME", config.jobs, "Take this job only");
   return command;
 }
 
@@ -64,11 +71,8 @@ void add_run(CLI::App& app, RunArguments& arguments) {
 CLI::App& add_change(CLI::App& app, const std::string& name, const std::string& purpose,
                      ChangeArguments& arguments) {
   CLI::App& command = add_command(app, name, purpose, arguments.config);
-  command
-      .add_option("--drop-state", arguments.change.drop_state,
-                  "Discard a keyed step's state; repeat for more")
-      ->type_name("STEP")
-      ->allow_extra_args(false);
+  add_list(command, "--drop-state", "STEP", arguments.change.drop_state,
+           "Discard a keyed step's state");
   command.add_flag("--force", arguments.change.force,
                    "Change the plan though shards stand at different positions");
   command.add_flag("--yes,-y", arguments.yes, "Do not ask before changing anything");
@@ -121,8 +125,56 @@ CLI::App& add_key_command(CLI::App& state, const std::string& name, const std::s
   return *command.callback([&] { key_command(arguments); });
 }
 
+void add_check(CLI::App& app, CheckArguments& arguments) {
+  CLI::App& check = add_command(app, "check", "Report every mistake in a config", arguments.config);
+  check.add_flag("--connect", arguments.connect,
+                 "Also try topics, permissions and limits on Kafka");
+  check
+      .add_option("--rate", arguments.rate,
+                  "Size dedup's disk and memory for this many new keys a second")
+      ->check(CLI::Range(1e-3, 1e9).description(""))
+      ->type_name("N");
+  check.callback([&] { check_command(arguments); });
+}
+
+void add_import(CLI::App& state, ImportArguments& arguments) {
+  CLI::App& import = add_command(
+      state, "import", "Seed a stopped job's keys from an old job's output", arguments.config);
+  import.add_option("STEP", arguments.step, "A dedup step")->required();
+  add_list(import, "--topic", "TOPIC", arguments.topics, "Read this topic");
+  add_list(import, "--file", "FILE", arguments.files, "Read this file");
+  import.add_option("--key", arguments.key, "The key's parts, if not as in the step")
+      ->type_name("EXPRESSION");
+  import.add_option("--where", arguments.where, "Take only these records")->type_name("CONDITION");
+  import
+      .add_option("--time", arguments.time, "When a key was seen (default: the record's timestamp)")
+      ->type_name("EXPRESSION");
+  import.add_option("--since", arguments.since, "Start topics at a time, or an age such as 6h")
+      ->type_name("WHEN");
+  import.add_flag("--as-source", arguments.as_source,
+                  "The records are in the source's format, and not JSON");
+  import.add_option("--state-dir", arguments.state_dir, "Where to keep the local copy of state")
+      ->type_name("DIR");
+  import.callback([&] { import_command(arguments); });
+}
+
+void add_replay(CLI::App& app, ReplayArguments& arguments) {
+  CLI::App& replay =
+      add_command(app, "replay", "Send dead letters back through their job", arguments.config);
+  add_list(replay, "--reason", "REASON", arguments.request.reasons,
+           "Only letters with this reason");
+  add_list(replay, "--step", "STEP", arguments.request.steps, "Only letters from this step");
+  replay
+      .add_option("--since", arguments.since,
+                  "Only letters from a time on, or up to an age such as 2h")
+      ->type_name("WHEN");
+  replay.add_option("--until", arguments.until, "Only letters before then")->type_name("WHEN");
+  replay.add_flag("--dry-run", arguments.request.dry_run, "Only say what would be sent");
+  replay.callback([&] { replay_command(arguments); });
+}
+
 int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
-  CLI::App app("Deduplicates and routes Kafka streams, exactly once.", "weir");
+  CLI::App app("Deduplicates, routes and joins Kafka streams, exactly once.", "weir");
   app.set_version_flag("--version", "weir " WEIR_VERSION);
   app.require_subcommand(1);
   app.fallthrough();
@@ -140,10 +192,8 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
   const ConfigArguments config{.step_types = step_types};
   RunArguments run{config};
   add_run(app, run);
-  ConfigArguments check = config;
-  add_command(app, "check", "Report every mistake in a config", check).callback([&] {
-    check_command(check);
-  });
+  CheckArguments check{config};
+  add_check(app, check);
 
   std::vector<std::string> test_files;
   bool tests_pass = true;
@@ -180,12 +230,17 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
       ->excludes("--node");
   KeyArguments forget{config, true};
   add_key_command(state, "forget", "Let a key's next event pass", forget);
+  ImportArguments import{config};
+  add_import(state, import);
+  ReplayArguments replay{config};
+  add_replay(app, replay);
 
   ChangeArguments upgrade{config};
   add_change(app, "upgrade", "Give a stopped job this config's inputs, route and keys", upgrade);
   ChangeArguments reset{config, {.is_reset = true}};
   add_change(app, "reset", "Move a stopped job's positions, or confirm them", reset)
-      .add_option("--to", reset.to, "earliest, latest or an ISO 8601 time (default: stay)")
+      .add_option("--to", reset.to,
+                  "earliest, latest, an ISO 8601 time or group:NAME (default: stay)")
       ->type_name("WHERE");
 
   try {

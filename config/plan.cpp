@@ -2,11 +2,22 @@
 
 #include <algorithm>
 
+#include "config/topic_name.hpp"
+
 namespace weir {
 
 bool Step::reads(const Input& input) const {
-  if (!input.file.empty()) return input.step == name;
-  return std::ranges::count(std::get<SourceSpec>(spec).topics, input.topic) > 0;
+  return input.file.empty() ? reads_topic(input.topic) : input.step == name;
+}
+
+bool Step::reads_topic(std::string_view topic) const {
+  const auto& source = std::get<SourceSpec>(spec);
+  return source.matches_pattern ? !is_reserved_topic(topic) && source.matches_pattern(topic)
+                                : std::ranges::count(source.topics, topic) > 0;
+}
+
+std::string JobPlan::replay_topic() const {
+  return group_id + std::string(replay_suffix);
 }
 
 bool JobPlan::has_timed_steps() const {

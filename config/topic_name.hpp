@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "messages/replay.hpp"
+
 namespace weir {
 
 inline constexpr std::string_view changelog_suffix = ".changelog";
@@ -22,6 +24,12 @@ inline bool is_legal_topic_name(std::string_view name) {
 /// Kafka's own topics, such as __consumer_offsets.
 inline bool is_internal_topic(std::string_view name) {
   return name.starts_with("__");
+}
+
+/// Those, and the topics that weir keeps for a job.
+inline bool is_reserved_topic(std::string_view name) {
+  return is_internal_topic(name) || name.ends_with(changelog_suffix) ||
+         name.ends_with(link_suffix) || name.ends_with(replay_suffix);
 }
 
 }  // namespace weir

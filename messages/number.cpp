@@ -81,8 +81,8 @@ std::string Decimal::text() const {
 std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
   const auto sign = [](const Decimal& x) { return x.digits.empty() ? 0 : x.negative ? -1 : 1; };
   if (sign(*this) != sign(other)) return sign(*this) <=> sign(other);
-  const auto magnitude = std::tie(exponent, digits) <=> std::tie(other.exponent, other.digits);
-  return negative ? 0 <=> magnitude : magnitude;
+  const auto magnitude = [](const Decimal& x) { return std::tie(x.exponent, x.digits); };
+  return negative ? magnitude(other) <=> magnitude(*this) : magnitude(*this) <=> magnitude(other);
 }
 
 std::optional<int64_t> exact_integer(std::string_view text) {

@@ -40,7 +40,8 @@ configure() {
   install_packages g++ cmake ninja-build pkg-config libcaf-dev librdkafka-dev rapidjson-dev \
     libleveldb-dev libsnappy-dev libboost-dev libgtest-dev libgmock-dev libyaml-cpp-dev \
     libcli11-dev libspdlog-dev libfmt-dev libxxhash-dev libsimdjson-dev libre2-dev libcctz-dev \
-    libssl-dev zlib1g-dev libcsv-dev libavro-dev libprotobuf-dev libprotoc-dev libcpp-httplib-dev
+    libssl-dev zlib1g-dev libcsv-dev libavro-dev libprotobuf-dev libprotoc-dev \
+    libcpp-httplib-dev tzdata
   cmake -S "$root" --preset "$@" --log-level=WARNING >/dev/null
 }
 

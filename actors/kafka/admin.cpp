@@ -18,6 +18,16 @@ std::span<Item> items(Item* (*get)(const Source*, size_t*), const Source* source
 
 }  // namespace
 
+std::vector<Input> ClusterMetadata::partitions_of(const std::vector<std::string>& topics) const {
+  std::vector<Input> found;
+  for (const std::string& topic : topics) {
+    if (!partitions.contains(topic)) throw Failure(Remedy::halt, "topic {} does not exist", topic);
+    for (int32_t partition = 0; partition < partitions.at(topic); ++partition)
+      found.push_back({topic, partition});
+  }
+  return found;
+}
+
 Admin::Admin(std::string job, const Properties& properties)
     : client_(RD_KAFKA_CONSUMER, std::move(job), properties) {}
 
@@ -78,18 +88,19 @@ std::map<std::string, Properties> Admin::topic_configs(
   return configs;
 }
 
-void Admin::create_topic(const std::string& topic, int32_t partitions, int replication_factor,
-                         const Properties& config) const {
+void Admin::create_topic(const std::string& topic, const NewTopic& layout, int replication_factor,
+                         bool only_ask) const {
   const std::string doing = "create topic " + topic;
   const Event reply =
       request(RD_KAFKA_ADMIN_OP_CREATETOPICS, doing, [&](auto* options, auto* queue) {
         std::array<char, 256> error{};
-        auto* wanted = rd_kafka_NewTopic_new(topic.c_str(), partitions, replication_factor,
+        auto* wanted = rd_kafka_NewTopic_new(topic.c_str(), layout.partitions, replication_factor,
                                              error.data(), error.size());
         if (wanted == nullptr) throw Failure(Remedy::refuse, "cannot {}: {}", doing, error.data());
-        for (const auto& [name, value] : config) {
+        for (const auto& [name, value] : layout.config) {
           rd_kafka_NewTopic_set_config(wanted, name.c_str(), value.c_str());
         }
+        rd_kafka_AdminOptions_set_validate_only(options, only_ask ? 1 : 0, nullptr, 0);
         rd_kafka_CreateTopics(client_.get(), &wanted, 1, options, queue);
         rd_kafka_NewTopic_destroy(wanted);
       });

@@ -11,6 +11,16 @@ namespace weir::kafka {
 struct ClusterMetadata {
   int brokers = 0;
   std::map<std::string, int32_t> partitions;  ///< Of each topic.
+
+  /// Throws Failure if a topic does not exist.
+  std::vector<Input> partitions_of(const std::vector<std::string>& topics) const;
+};
+
+struct NewTopic {
+  static constexpr int32_t brokers_choice = -1;
+
+  int32_t partitions = brokers_choice;
+  Properties config;
 };
 
 /// Questions to the cluster. Any thread may ask; each call blocks, and throws Failure.
@@ -27,9 +37,9 @@ class Admin {
   /// Topics that do not exist are left out.
   std::map<std::string, Properties> topic_configs(const std::vector<std::string>& topics) const;
 
-  /// Does nothing if the topic exists. With `partitions` -1 the broker chooses.
-  void create_topic(const std::string& topic, int32_t partitions, int replication_factor,
-                    const Properties& config) const;
+  /// Does nothing if the topic exists. With `only_ask`, it only fails if it would.
+  void create_topic(const std::string& topic, const NewTopic& layout, int replication_factor,
+                    bool only_ask) const;
 
   /// The first offset at or after `time` in each partition, or -1 if there is none.
   /// `latest` gives the log's real end, past any open transaction.

@@ -38,20 +38,16 @@ GroupDescription to_description(const rd_kafka_group_info& group) {
 }  // namespace
 
 Group::Group(std::string job, const Properties& properties)
-    : job_(std::move(job)),
-      name_(properties.at("group.id")),
-      groupless_(properties),
-      client_(RD_KAFKA_CONSUMER, job_, properties) {
-  groupless_.erase("group.id");
-}
+    : job_(std::move(job)), name_(properties.at("group.id")), properties_(properties) {}
 
 GroupOffsets Group::offsets(const std::vector<Input>& inputs) const {
-  rd_kafka_poll(client_.get(), 0);  // Connection errors pile up unless they are served.
   if (inputs.empty()) return {};
+  const Client client(RD_KAFKA_CONSUMER, job_, properties_);
+  client.metadata(nullptr);  // Or the search for the coordinator would wait for a timer.
   const PartitionList list = to_list(inputs, RD_KAFKA_OFFSET_INVALID);
-  client_.check(rd_kafka_committed(client_.get(), list.get(), request_timeout_ms),
-                "read the offsets of group " + name_);
-  client_.check_each(*list, "read the group's offset");
+  client.check(rd_kafka_committed(client.get(), list.get(), request_timeout_ms),
+               "read the offsets of group " + name_);
+  client.check_each(*list, "read the group's offset");
   GroupOffsets offsets = from_list(*list);
   std::erase_if(offsets, [](const auto& entry) { return entry.second.offset < 0; });
   return offsets;
@@ -60,7 +56,9 @@ GroupOffsets Group::offsets(const std::vector<Input>& inputs) const {
 GroupDescription Group::describe() const {
   // The call fails if any broker that the client has ever known is down. A new client knows only
   // those that the cluster now lists.
-  const Client client(RD_KAFKA_CONSUMER, job_, groupless_);
+  Properties groupless = properties_;
+  groupless.erase("group.id");
+  const Client client(RD_KAFKA_CONSUMER, job_, groupless);
   const std::string doing = "describe group " + name_;
   const rd_kafka_group_list* found = nullptr;
   const auto code = rd_kafka_list_groups(client.get(), name_.c_str(), &found, request_timeout_ms);

@@ -20,7 +20,7 @@ struct GroupDescription {
 /// Questions about one consumer group. Any thread may ask; each call blocks, and throws Failure.
 ///
 /// librdkafka's admin calls for groups abort the process if the coordinator goes away meanwhile,
-/// so these use its older ones.
+/// so these use its older ones. Each call has a client of its own, since an idle one costs CPU.
 class Group {
  public:
   /// `properties` name the group.
@@ -34,8 +34,7 @@ class Group {
  private:
   std::string job_;
   std::string name_;
-  Properties groupless_;
-  Client client_;
+  Properties properties_;
 };
 
 }  // namespace weir::kafka

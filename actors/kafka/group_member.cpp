@@ -34,6 +34,10 @@ GroupMember::GroupMember(std::string job, const Properties& properties,
       client_(RD_KAFKA_CONSUMER, std::move(job), properties, this,
               [](rd_kafka_conf_t* conf) { rd_kafka_conf_set_rebalance_cb(conf, rebalanced); }) {
   rd_kafka_poll_set_consumer(client_.get());
+  subscribe(topics);
+}
+
+void GroupMember::subscribe(const std::vector<std::string>& topics) {
   GroupOffsets subscription;
   for (const std::string& topic : topics) subscription[{topic, RD_KAFKA_PARTITION_UA}];
   client_.check(rd_kafka_subscribe(client_.get(), to_list(subscription).get()), "join the group");

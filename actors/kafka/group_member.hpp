@@ -31,6 +31,9 @@ class GroupMember {
               Listener listener);
   ~GroupMember();
 
+  /// A change starts a rebalance.
+  void subscribe(const std::vector<std::string>& topics);
+
   /// Calls the listener, and passes on what it throws.
   void poll(int timeout_ms);
 

@@ -19,6 +19,7 @@ class FileReader final : public Reader {
           turns_, [&](const Source& known) { return known.files.front().step == input.step; });
       (source == turns_.end() ? turns_.emplace_back() : *source).files.push_back(input);
     }
+    std::ranges::stable_partition(turns_, [&](const Source& source) { return is_table(source); });
   }
 
   std::shared_ptr<Records> read() override {
@@ -36,6 +37,10 @@ class FileReader final : public Reader {
     std::deque<Input> files;
     std::unique_ptr<LineReader> lines;
   };
+
+  bool is_table(const Source& source) const {
+    return plan_.links_in.empty() && plan_.is_table(source.files.front());
+  }
 
   std::optional<CsvRows> csv_rows(const Input& input) const {
     if (!plan_.links_in.empty()) return std::nullopt;
@@ -56,7 +61,11 @@ class FileReader final : public Reader {
       source.lines.reset();
       source.files.pop_front();
     }
-    source.files.empty() ? turns_.pop_front() : turns_.splice(turns_.end(), turns_, turns_.begin());
+    if (source.files.empty()) {
+      turns_.pop_front();
+    } else if (!is_table(source)) {
+      turns_.splice(turns_.end(), turns_, turns_.begin());
+    }
   }
 
   const JobPlan& plan_;

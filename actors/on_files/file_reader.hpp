@@ -11,7 +11,7 @@
 namespace weir {
 
 /// Reads each source's files one after the other, and the sources in turn, so that a join does not
-/// have to hold all of one side. Sets `reached_end` with the last batch.
+/// have to hold all of one side. Tables come first. Sets `reached_end` with the last batch.
 std::unique_ptr<Reader> read_files(const JobPlan& plan, const std::vector<Input>& inputs,
                                    std::vector<Head> heads, std::atomic<bool>& reached_end);
 

@@ -7,6 +7,7 @@
 #include "actors/heads.hpp"
 #include "actors/on_files/file_reader.hpp"
 #include "actors/on_files/output_files.hpp"
+#include "config/topic_pattern.hpp"
 
 namespace weir {
 namespace {
@@ -60,7 +61,8 @@ struct FileJob final : Topics {
   }
 
   bool is_input(const std::string& name) const override {
-    return std::ranges::binary_search(input_topics, name) || reads(file_of(name));
+    return std::ranges::binary_search(input_topics, name) || matches_a_pattern(plan, name) ||
+           reads(file_of(name));
   }
 
   fs::path file_of(const std::string& topic) const { return output.path() / (topic + ".jsonl"); }

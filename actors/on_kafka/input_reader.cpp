@@ -1,6 +1,7 @@
 #include "actors/on_kafka/input_reader.hpp"
 
 #include "actors/heads.hpp"
+#include "messages/replay.hpp"
 
 namespace weir {
 namespace {
@@ -13,6 +14,14 @@ constexpr Millis end_interval = 200;
 /// Ends a batch that does not fill, since its records lie past their limits.
 constexpr size_t most_messages = 1 << 16;
 
+Replay checked_replay(const Record& record) {
+  if (const auto replay = replay_of(record)) return *replay;
+  throw Failure(Remedy::halt,
+                "offset {} of {} was not written by this release's `weir replay`; delete the "
+                "records up to it",
+                record.offset, record.range->input.topic);
+}
+
 }  // namespace
 
 InputReader::InputReader(const KafkaJob& kafka, const Positions& from,
@@ -24,12 +33,14 @@ InputReader::InputReader(const KafkaJob& kafka, const Positions& from,
   for (const auto& [input, position] : from) {
     next_.push_back(position.offset);
     ends_.emplace_back();
+    replays_.push_back(is_replay(input));
     limits_.push_back(limits ? position_in(*limits, input).offset : INT64_MAX);
   }
 }
 
 std::shared_ptr<Records> InputReader::read() {
   auto records = std::make_shared<Records>();
+  records->items.reserve(last_size_ + last_size_ / 8);
   ranges_.assign(next_.size(), nullptr);
   if (tells_time_) ask_for_ends();
   try {
@@ -47,6 +58,7 @@ std::shared_ptr<Records> InputReader::read() {
                   gap.input.topic, gap.input.partition);
   }
   note_reached_ends(*records);
+  last_size_ = records->items.size();
   return records;
 }
 
@@ -101,6 +113,7 @@ void InputReader::add(const kafka::Consumer::Message& message, Records& records)
   record.key = records.arena.copy(record.key);
   record.value = records.arena.copy(record.value);
   record.headers = records.arena.copy(record.headers);
+  if (replays_[message.input]) record.timestamp = checked_replay(record).timestamp;
   records.add(record);
 }
 

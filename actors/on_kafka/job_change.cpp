@@ -3,53 +3,22 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
-#include <thread>
 
 #include <fmt/ranges.h>
 
 #include "actors/heads.hpp"
 #include "actors/on_kafka/changelog_reader.hpp"
 #include "actors/on_kafka/changelog_tails.hpp"
+#include "actors/on_kafka/sole_owner.hpp"
 #include "actors/on_kafka/tags.hpp"
 #include "actors/on_kafka/topic_catalog.hpp"
+#include "messages/replay.hpp"
 #include "state/changelog.hpp"
 
 namespace weir {
 namespace {
 
-constexpr int poll_ms = 100;
-constexpr Millis join_patience = 60'000;
 constexpr size_t tombstones_per_transaction = 50'000;
-
-/// Holds the group alone, and so owns every shard.
-class SoleOwner {
- public:
-  explicit SoleOwner(const KafkaJob& kafka) {
-    const Failure busy(Remedy::refuse, "nodes are running in group {}; stop them all first",
-                       kafka.plan().group_id);
-    const Clock& clock = kafka.job().clock;
-    const Millis began = clock();
-    while (!kafka.group().describe().members.empty()) {
-      if (clock() - began > 2 * kafka.session_timeout()) throw Failure(busy);
-      std::this_thread::sleep_for(std::chrono::milliseconds(poll_ms));
-    }
-    member_.emplace(
-        kafka.plan().label(), kafka.member_properties(), std::vector{kafka.plan().changelog_topic},
-        kafka::GroupMember::Listener{[this](auto given) { given_ = std::move(given); }, [] {}});
-    while (!given_.token) {
-      if (clock() - began > join_patience)
-        throw Failure(Remedy::halt, "cannot join group {}", kafka.plan().group_id);
-      member_->poll(poll_ms);
-    }
-    if (given_.partitions.size() != kafka.plan().shards) throw Failure(busy);
-  }
-
-  const kafka::Token& token() const { return given_.token; }
-
- private:
-  kafka::Assignment given_;
-  std::optional<kafka::GroupMember> member_;
-};
 
 /// Works out the new heads, and an account of them.
 class Proposal {
@@ -65,7 +34,9 @@ class Proposal {
       check_positions();
       for (Head& head : heads_) head = upgraded_head(head, plan_, change.drop_state);
     }
+    const std::vector<Head> before = heads_;
     move_positions(/*may_have_run=*/!is_new || change.is_reset);
+    if (plan_.stage.empty() && !is_new) place_replays(before);
   }
 
   const std::vector<Head>& heads() const { return heads_; }
@@ -113,7 +84,7 @@ class Proposal {
   }
 
   void move_positions(bool may_have_run) {
-    const auto topics = plan_.input_topics();
+    const auto topics = kafka_.input_topics(kafka_.admin().metadata());
     std::set<std::string> known;
     for (Head& head : heads_) {
       std::erase_if(head.next, [&](const auto& entry) {
@@ -124,10 +95,12 @@ class Proposal {
     std::vector<Input> moved = kafka_.inputs();
     if (!change_.to)
       std::erase_if(moved, [&](const Input& input) { return known.contains(input.topic); });
-    const Positions targets = change_.to ? positions_at(moved, *change_.to)
-                                         : start_positions(kafka_, moved, may_have_run);
+    const Positions targets =
+        change_.to ? chosen_positions(moved) : start_positions(kafka_, moved, may_have_run);
     if (targets.empty()) say("every input carries on where it stopped");
+
     for (const auto& [input, target] : targets) {
+      if (is_replay(input)) continue;
       const std::string before =
           known.contains(input.topic)
               ? fmt::format(" (now {})", lowest_position(heads_, input).offset)
@@ -140,6 +113,41 @@ class Proposal {
         head.event_times.clear();  // Or all that is read again would be late.
       }
       head.next.insert(targets.begin(), targets.end());
+    }
+  }
+
+  /// Replayed records are read once, and none is passed over but by a reset to the end.
+  void place_replays(const std::vector<Head>& before) {
+    const Input replays{plan_.replay_topic()};
+    const Position first = positions_at({replays}, kafka::Admin::earliest).at(replays);
+    const Position end = positions_at({replays}, kafka::Admin::latest).at(replays);
+    for (size_t shard = 0; shard < heads_.size(); ++shard) {
+      const Position was = position_in(before[shard].next, replays);
+      heads_[shard].next[replays] = change_.to == kafka::Admin::latest ? end
+                                    : was < first || was > end         ? first
+                                                                       : was;
+    }
+  }
+
+  Positions chosen_positions(const std::vector<Input>& inputs) const {
+    Positions positions = positions_at(inputs, *change_.to);
+    if (!change_.to_group.empty()) take_group_offsets(inputs, positions);
+    return positions;
+  }
+
+  void take_group_offsets(const std::vector<Input>& inputs, Positions& positions) const {
+    Properties properties = kafka_.member_properties();
+    properties["group.id"] = change_.to_group;
+    const kafka::Group group(plan_.label(), properties);
+    if (change_.to_group != plan_.group_id && !group.describe().members.empty())
+      throw Failure(Remedy::refuse, "group {:?} is still reading; stop it first", change_.to_group);
+    const kafka::GroupOffsets offsets = group.offsets(inputs);
+    if (offsets.empty()) {
+      throw Failure(Remedy::refuse, "group {:?} has no offset in any of the job's inputs",
+                    change_.to_group);
+    }
+    for (const auto& [input, committed] : offsets) {
+      if (!plan_.is_table(input)) positions[input].offset = committed.offset;
     }
   }
 
@@ -205,7 +213,7 @@ void change_job(KafkaJob& kafka, const JobChange& change,
   const std::string& changelog = kafka.plan().changelog_topic;
   const Target target =
       describe_target(changelog, 1, kafka.admin().topic_configs({changelog}).at(changelog));
-  Transactions transactions(kafka, owner.token(), target.max_bytes, never);
+  Transactions transactions(kafka, owner.assignment().token, target.max_bytes, never);
   std::vector<ShardId> shards(kafka.plan().shards);
   std::iota(shards.begin(), shards.end(), 0);
   const Claim claim = transactions.claim(shards);

@@ -15,6 +15,8 @@ struct JobChange {
   bool is_reset = false;
   /// Where to move every input: a time, kafka::Admin::earliest or kafka::Admin::latest.
   std::optional<int64_t> to;
+  /// With `to`: another consumer group, whose offsets take its place where there are any.
+  std::string to_group;
   std::vector<std::string> drop_state;
   /// Change the plan though shards stand at different positions.
   bool force = false;

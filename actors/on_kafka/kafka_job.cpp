@@ -4,6 +4,7 @@
 
 #include "actors/log.hpp"
 #include "actors/steps/topics.hpp"
+#include "config/topic_pattern.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir {
@@ -13,7 +14,6 @@ using std::to_string;
 
 constexpr Millis hour = 3'600'000;
 constexpr Millis day = 24 * hour;
-constexpr int32_t brokers_choice = -1;
 
 constexpr std::string_view client_prefix = "weir@";
 
@@ -99,41 +99,54 @@ void KafkaJob::prepare_named_topics(bool create) const {
     for (const std::string& topic : topics) {
       if (cluster.partitions.contains(topic)) continue;
       if (!create) throw missing_topic(topic);
-      create_topic(topic, brokers_choice, {});
+      create_topic(topic);
     }
   }
+}
+
+std::map<std::string, kafka::NewTopic> KafkaJob::own_topics() const {
+  const auto shards = static_cast<int32_t>(plan().shards);
+  const auto kept_for = [](Millis time) {
+    return Properties{{"cleanup.policy", "delete"}, {"retention.ms", to_string(time)}};
+  };
+  // A record grows on its way into these, by its origin and by what maps have made of it.
+  const auto roomy = [](Properties config) {
+    config["max.message.bytes"] = to_string(8 << 20);
+    return config;
+  };
+  std::map<std::string, kafka::NewTopic> topics{
+      {plan().changelog_topic,
+       {shards,
+        {{"cleanup.policy", "compact"},
+         {"delete.retention.ms", to_string(2 * day)},
+         {"segment.ms", to_string(hour)},
+         {"unclean.leader.election.enable", "false"}}}},
+      {plan().dead_letter_topic, {1, kept_for(30 * day)}}};
+  if (plan().stage.empty()) topics[plan().replay_topic()] = {1, roomy(kept_for(31 * day))};
+  for (const auto* links : {&plan().links_in, &plan().links_out}) {
+    for (const Link& link : *links) topics[link.topic] = {shards, roomy(kept_for(7 * day))};
+  }
+  return topics;
 }
 
 void KafkaJob::prepare_own_topics() {
   const kafka::ClusterMetadata cluster = admin_.metadata();
-  const auto create_if_missing = [&](const std::string& topic, int32_t partitions,
-                                     const Properties& config) {
-    if (!cluster.partitions.contains(topic)) create_topic(topic, partitions, config);
-  };
-  create_if_missing(plan().changelog_topic, static_cast<int32_t>(plan().shards),
-                    {{"cleanup.policy", "compact"},
-                     {"delete.retention.ms", to_string(2 * day)},
-                     {"segment.ms", to_string(hour)},
-                     {"unclean.leader.election.enable", "false"}});
-  create_if_missing(plan().dead_letter_topic, 1,
-                    {{"cleanup.policy", "delete"}, {"retention.ms", to_string(30 * day)}});
-  for (const auto* links : {&plan().links_in, &plan().links_out}) {
-    for (const Link& link : *links) {
-      // An event grows on its way into a link, by its origin and by what maps have made of it.
-      create_if_missing(link.topic, static_cast<int32_t>(plan().shards),
-                        {{"cleanup.policy", "delete"},
-                         {"retention.ms", to_string(7 * day)},
-                         {"max.message.bytes", to_string(8 << 20)}});
-    }
+  for (const auto& [topic, layout] : own_topics()) {
+    if (!cluster.partitions.contains(topic)) create_topic(topic, layout);
   }
   check_own_topics(admin_.metadata());
 }
 
-void KafkaJob::create_topic(const std::string& topic, int32_t partitions,
-                            const Properties& config) const {
-  const int replicas =
-      settings_.replication_factor.value_or(std::min(3, admin_.metadata().brokers));
-  admin_.create_topic(topic, partitions, replicas, config);
+int KafkaJob::replication_factor() const {
+  return settings_.replication_factor.value_or(std::min(3, admin_.metadata().brokers));
+}
+
+void KafkaJob::try_creating(const std::string& topic, const kafka::NewTopic& layout) const {
+  admin_.create_topic(topic, layout, replication_factor(), /*only_ask=*/true);
+}
+
+void KafkaJob::create_topic(const std::string& topic, const kafka::NewTopic& layout) const {
+  admin_.create_topic(topic, layout, replication_factor(), /*only_ask=*/false);
   log_info(plan().label(), "created topic {}", topic);
   constexpr int pause_ms = 20;
   for (int waited = 0; !admin_.metadata().partitions.contains(topic); waited += pause_ms) {
@@ -148,7 +161,10 @@ void KafkaJob::check_own_topics(const kafka::ClusterMetadata& cluster) {
   const std::string& changelog = plan().changelog_topic;
   const std::string& dead_letters = plan().dead_letter_topic;
   auto configs = admin_.topic_configs({changelog, dead_letters});
-  if (configs.size() < 2 || !cluster.partitions.contains(changelog)) {
+  const auto is_listed = [&](const auto& topic) {
+    return cluster.partitions.contains(topic.first);
+  };
+  if (configs.size() < 2 || !std::ranges::all_of(own_topics(), is_listed)) {
     throw Failure(Remedy::restart_run, "not every broker knows the job's topics yet");
   }
   if (const auto found = cluster.partitions.at(changelog);
@@ -185,16 +201,24 @@ std::pair<std::vector<ShardId>, std::vector<Input>> KafkaJob::shards_and_inputs(
   return result;
 }
 
+std::vector<std::string> KafkaJob::input_topics(const kafka::ClusterMetadata& cluster) const {
+  std::vector<std::string> topics = plan().input_topics();
+  if (!plan().stage.empty()) return topics;
+  for (const auto& [topic, partitions] : cluster.partitions) {
+    if (matches_a_pattern(plan(), topic)) topics.push_back(topic);
+  }
+  if (cluster.partitions.contains(plan().replay_topic())) topics.push_back(plan().replay_topic());
+  std::ranges::sort(topics);
+  topics.erase(std::ranges::unique(topics).begin(), topics.end());
+  return topics;
+}
+
 std::vector<Input> KafkaJob::inputs() const {
   const kafka::ClusterMetadata cluster = admin_.metadata();
-  std::vector<Input> inputs;
   for (const std::string& topic : plan().input_topics()) {
     if (!cluster.partitions.contains(topic)) throw missing_topic(topic);
-    for (int32_t partition = 0; partition < cluster.partitions.at(topic); ++partition) {
-      inputs.push_back({topic, partition});
-    }
   }
-  return inputs;
+  return cluster.partitions_of(input_topics(cluster));
 }
 
 }  // namespace weir

@@ -40,15 +40,22 @@ class KafkaJob {
 
   /// Checks that the inputs and fixed outputs exist, or with `create` makes them.
   void prepare_named_topics(bool create) const;
-  /// Creates the changelog and the dead-letter topic, or checks that they are fit for that.
+  /// Creates the topics that weir keeps for the job, or checks that they are fit for that.
   void prepare_own_topics();
+  void check_own_topics(const kafka::ClusterMetadata& cluster);
+  std::map<std::string, kafka::NewTopic> own_topics() const;
 
   /// What the partitions that the group gives a member mean.
   std::pair<std::vector<ShardId>, std::vector<Input>> shards_and_inputs(
       const std::vector<Input>& partitions) const;
 
   /// Returns once the topic shows in the cluster's metadata.
-  void create_topic(const std::string& topic, int32_t partitions, const Properties& config) const;
+  void create_topic(const std::string& topic, const kafka::NewTopic& layout = {}) const;
+  /// Fails if that would.
+  void try_creating(const std::string& topic, const kafka::NewTopic& layout) const;
+
+  /// What this stage reads: named topics, those that match a pattern, and replays. Sorted.
+  std::vector<std::string> input_topics(const kafka::ClusterMetadata& cluster) const;
 
   /// Every partition of the job's input topics, as they are now.
   std::vector<Input> inputs() const;
@@ -63,7 +70,7 @@ class KafkaJob {
 
  private:
   Properties properties(Properties defaults, const Properties& overrides) const;
-  void check_own_topics(const kafka::ClusterMetadata& cluster);
+  int replication_factor() const;
 
   Job& job_;
   KafkaSettings settings_;

@@ -6,11 +6,13 @@
 #include "actors/kafka/producer.hpp"
 #include "actors/log.hpp"
 #include "actors/on_kafka/kafka_run.hpp"
+#include "config/topic_pattern.hpp"
 
 namespace weir {
 namespace {
 
 constexpr int poll_ms = 100;
+constexpr Millis pattern_interval = 5'000;
 /// At start, a cluster that stays out of reach is likelier a mistake than an outage.
 constexpr Millis start_patience = 30'000;
 
@@ -28,6 +30,7 @@ class KafkaMembership final : public Membership {
   bool poll() override {
     if (member_) {
       member_->poll(poll_ms);
+      if (has_patterns(kafka_.plan())) follow_patterns();
     } else if (!try_to_join()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(poll_ms));
     }
@@ -36,6 +39,8 @@ class KafkaMembership final : public Membership {
 
   void leave() override { member_.reset(); }
 
+  const KafkaJob& kafka() const { return kafka_; }
+
  private:
   Millis now() const { return kafka_.job().clock(); }
 
@@ -43,17 +48,36 @@ class KafkaMembership final : public Membership {
     try {
       if (!prepared_) prepare();
       if (is_alone_ && !twin_is_gone()) return false;
+      topics_ = list_topics();
     } catch (const Failure& failure) {
       if (failure.remedy() >= Remedy::halt || now() - began_ > start_patience) throw;
       write_log(LogLevel::debug, kafka_.plan().label(), failure.what());
       return false;
     }
-    auto topics = kafka_.plan().input_topics();
-    topics.push_back(kafka_.plan().changelog_topic);
+
     member_.emplace(
-        kafka_.plan().label(), kafka_.member_properties(), topics,
+        kafka_.plan().label(), kafka_.member_properties(), topics_,
         kafka::GroupMember::Listener{[this](const auto& given) { begin_term(given); }, revoked});
     return true;
+  }
+
+  std::vector<std::string> list_topics() {
+    listed_at_ = now();
+    auto topics = kafka_.input_topics(kafka_.admin().metadata());
+    topics.push_back(kafka_.plan().changelog_topic);
+    return topics;
+  }
+
+  /// librdkafka can subscribe to a pattern too, but would take in the job's own topics.
+  void follow_patterns() try {
+    if (std::abs(now() - listed_at_) < pattern_interval) return;
+    auto topics = list_topics();
+    if (topics == topics_) return;
+    log_info(kafka_.plan().label(), "the topics that match have changed");
+    member_->subscribe(topics);
+    topics_ = std::move(topics);
+  } catch (const Failure& failure) {
+    write_log(LogLevel::debug, kafka_.plan().label(), failure.what());
   }
 
   void prepare() {
@@ -134,6 +158,8 @@ class KafkaMembership final : public Membership {
   Millis began_;
   bool has_had_term_ = false;
   bool prepared_ = false;
+  std::vector<std::string> topics_;
+  Millis listed_at_ = 0;
   std::optional<Millis> waiting_since_;
   std::optional<Positions> goal_;
   std::optional<kafka::GroupMember> member_;
@@ -143,6 +169,11 @@ class KafkaMembership final : public Membership {
 
 std::shared_ptr<Membership> join_on_kafka(Job& job, const Plan& plan, const KafkaOptions& options) {
   return std::make_shared<KafkaMembership>(job, plan, options);
+}
+
+std::weak_ptr<const KafkaJob> kafka_job_of(const std::shared_ptr<Membership>& membership) {
+  return std::shared_ptr<const KafkaJob>(membership,
+                                         &dynamic_cast<KafkaMembership&>(*membership).kafka());
 }
 
 }  // namespace weir

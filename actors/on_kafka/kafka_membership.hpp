@@ -7,6 +7,8 @@
 
 namespace weir {
 
+class KafkaJob;
+
 struct KafkaOptions {
   bool create_topics = false;
   bool drain = false;
@@ -14,5 +16,8 @@ struct KafkaOptions {
 
 /// Opens the job's local store. Polling then prepares its topics and joins its consumer group.
 std::shared_ptr<Membership> join_on_kafka(Job& job, const Plan& plan, const KafkaOptions& options);
+
+/// The clients of what join_on_kafka returned, for as long as that lives.
+std::weak_ptr<const KafkaJob> kafka_job_of(const std::shared_ptr<Membership>& membership);
 
 }  // namespace weir

@@ -7,6 +7,7 @@
 #include "actors/on_kafka/restore.hpp"
 #include "actors/on_kafka/tags.hpp"
 #include "actors/on_kafka/topic_catalog.hpp"
+#include "config/topic_pattern.hpp"
 
 namespace weir {
 namespace {
@@ -40,7 +41,9 @@ class KafkaRun final : public Run {
   void commit(const Cuts& cuts, const Positions& settled) override {
     catalog_.keep_fresh();
     append_to_files(cuts);
-    const ChangelogOffsets offsets = transactions_->commit(cuts, tagged(settled, job_id_));
+    Positions reached = exchange_unread({});
+    raise_positions(reached, settled);
+    const ChangelogOffsets offsets = transactions_->commit(cuts, tagged(reached, job_id_));
     std::vector<ShardWrite> writes;
     for (const auto& cut : cuts) {
       writes.push_back({cut->shard,
@@ -52,12 +55,20 @@ class KafkaRun final : public Run {
 
   std::unique_ptr<Reader> open_reader(const std::vector<Head>& heads) override {
     job_id_ = heads.front().job.id;
-    for_source([this] {
-      kafka_.inputs();  // Halts if one is gone.
-      check_tags(kafka_, term_.inputs, job_id_);
-    });
     Positions from;
-    for (const Input& input : term_.inputs) from[input] = lowest_position(heads, input);
+    Positions unread;
+    std::vector<Input> tagged_inputs;
+    for (const Input& input : term_.inputs) {
+      from[input] = lowest_position(heads, input);
+      // A topic that a pattern has only now matched gets its tag with the next commit.
+      const bool is_new = from[input].offset == 0 && matches_a_pattern(kafka_.plan(), input.topic);
+      is_new ? void(unread[input]) : tagged_inputs.push_back(input);
+    }
+    for_source([&] {
+      require_inputs(heads);
+      check_tags(kafka_, tagged_inputs, job_id_);
+    });
+    exchange_unread(unread);
     return std::make_unique<InputReader>(kafka_, from, term_.drain ? goal(heads) : std::nullopt);
   }
 
@@ -83,6 +94,25 @@ class KafkaRun final : public Run {
   LocalState& state() override { return term_.state; }
 
  private:
+  Positions exchange_unread(Positions unread) {
+    const std::scoped_lock lock(unread_mutex_);
+    return std::exchange(unread_, std::move(unread));
+  }
+
+  /// Named inputs must exist. One that a pattern matched may go, unless time would wait for it.
+  void require_inputs(const std::vector<Head>& heads) const {
+    const std::vector<Input> inputs = kafka_.inputs();
+    if (!kafka_.plan().has_timed_steps()) return;
+    for (const auto& [input, position] : highest_positions(heads)) {
+      if (std::ranges::binary_search(inputs, input) ||
+          !matches_a_pattern(kafka_.plan(), input.topic))
+        continue;
+      throw Failure(Remedy::halt,
+                    "input {} was deleted; run `weir upgrade CONFIG` to go on without it",
+                    input.topic);
+    }
+  }
+
   void create_job() {
     Head head = first_head(kafka_.plan());
     head.next = start_positions(kafka_, kafka_.inputs(), /*may_have_run=*/false);
@@ -94,6 +124,8 @@ class KafkaRun final : public Run {
   const KafkaJob& kafka_;
   TopicCatalog catalog_;
   std::optional<Transactions> transactions_;
+  std::mutex unread_mutex_;
+  Positions unread_;
   std::atomic<uint64_t> job_id_ = 0;  ///< Known before anything is settled.
 };
 

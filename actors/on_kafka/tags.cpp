@@ -31,6 +31,11 @@ Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& input
     }
     positions[input].offset = committed.offset;
   }
+  // A table that lacked its first rows would give wrong pairs with no sign of it.
+  std::vector<Input> tables = inputs;
+  std::erase_if(tables, [&](const Input& input) { return !plan.is_table(input); });
+  for (const auto& [input, first] : kafka.admin().offsets_at(tables, kafka::Admin::earliest))
+    positions[input] = first;
   return positions;
 }
 

@@ -4,6 +4,7 @@
 
 #include "actors/log.hpp"
 #include "actors/steps/sink.hpp"
+#include "config/topic_pattern.hpp"
 
 namespace weir {
 namespace {
@@ -66,7 +67,7 @@ std::shared_ptr<const Target> TopicCatalog::find(const std::string& name, bool c
 bool TopicCatalog::try_to_create(const std::string& name) {
   if (refused_.contains(name)) return false;
   try {
-    kafka_.create_topic(name, -1, {});
+    kafka_.create_topic(name);
     return true;
   } catch (const Failure& failure) {
     if (failure.remedy() < Remedy::halt) throw;
@@ -77,7 +78,7 @@ bool TopicCatalog::try_to_create(const std::string& name) {
 }
 
 bool TopicCatalog::is_input(const std::string& name) const {
-  return std::ranges::binary_search(inputs_, name);
+  return std::ranges::binary_search(inputs_, name) || matches_a_pattern(kafka_.plan(), name);
 }
 
 void TopicCatalog::keep_fresh() {

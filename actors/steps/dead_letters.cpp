@@ -1,17 +1,19 @@
 #include "actors/steps/dead_letters.hpp"
 
 #include "actors/steps/base64.hpp"
+#include "actors/steps/survivors.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
+#include "messages/replay.hpp"
 
 namespace weir {
 namespace {
 
 /// Writes one dead letter, with no piece of the record longer than `limit`.
-class Letter {
+class LetterWriter {
  public:
-  Letter(const Event& event, const Step& step, size_t limit)
+  LetterWriter(const Event& event, const Step& step, const std::string& group, size_t limit)
       : limit_(limit), truncated_(event.record->oversized) {
     const Record& record = *event.record;
     const Input& input = record.range->input;
@@ -23,8 +25,10 @@ class Letter {
     if (input.topic.empty()) {
       json_ += "null,";  // An operator made the record.
     } else if (input.file.empty()) {
-      json_ += fmt::format(R"({{"topic":"{}","partition":{},"offset":{}}},)", input.topic,
-                           input.partition, record.offset);
+      const Origin origin = origin_of(record);
+      json_ += fmt::format(R"({{"topic":"{}","partition":{},"offset":{}}},"group":"{}",)",
+                           origin.topic, origin.partition, origin.offset, group);
+      add_notes_for_replay(event);
     } else {
       json_ += '{';
       bytes("file", input.file);
@@ -34,7 +38,7 @@ class Letter {
       json_ += fmt::format(R"("timestamp":{},)", record.timestamp);
     bytes("key", record.key);
     json_ += R"(,"headers":[)";
-    headers(record.headers);
+    headers(own_headers(record));
     json_ += "],";
     bytes("value", record.value);
     json_ += truncated_ ? R"(,"truncated":true})" : "}";
@@ -43,6 +47,13 @@ class Letter {
   const std::string& json() const { return json_; }
 
  private:
+  void add_notes_for_replay(const Event& event) {
+    const auto replay = replay_of(*event.record);
+    const uint32_t element = replay && replay->element != 0 ? replay->element : event.element;
+    if (element != 0) json_ += fmt::format(R"("element":{},)", element);
+    if (event.survived != nullptr && *event.survived) json_ += R"("recorded":true,)";
+  }
+
   void headers(std::string_view packed) {
     if (packed.size() > limit_) {
       truncated_ = true;
@@ -81,6 +92,7 @@ class Letter {
 }  // namespace
 
 void DeadLetters::process(Batch& batch) {
+  mark_survivors(plan_, batch);
   for (const Step& step : plan_.steps) {
     for (const Event* event : batch.ports[step.dead_letter]) write(*event, step, batch);
   }
@@ -90,7 +102,7 @@ void DeadLetters::write(const Event& event, const Step& step, Batch& batch) {
   TargetOutputs& tray = outbox_.fixed();
   if (!tray.target) tray.target = topics_.require(plan_.dead_letter_topic);
   for (size_t limit = tray.target->max_bytes; limit > 0; limit /= 2) {
-    const Letter letter(event, step, limit);
+    const LetterWriter letter(event, step, plan_.group_id, limit);
     const Output output{.value = letter.json(), .timestamp = batch.now};
     if (wire_size(output) <= tray.target->max_bytes) return outbox_.add(tray, output, batch);
   }

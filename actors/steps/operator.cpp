@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
+#include "actors/replay/shortcuts.hpp"
+
 namespace weir {
+namespace {
+
+constexpr auto place_of = [](const Event* event) {
+  return uint64_t{event->order} << 32 | event->element;
+};
+
+}  // namespace
 
 void merge_by_order(std::vector<Event*>& events, ptrdiff_t middle) {
-  std::ranges::inplace_merge(events, events.begin() + middle, {}, [](const Event* event) {
-    return std::pair(uint32_t{event->order}, event->element);
-  });
+  std::ranges::inplace_merge(events, events.begin() + middle, {}, place_of);
 }
 
 Events gather(const Batch& batch, std::span<const PortId> ports, std::vector<Event*>& merged) {
@@ -37,7 +44,13 @@ Rejection expression_failed(const Expression& expression, Value result, std::str
 void StepOperator::process(Batch& batch) {
   const Events events = gather(batch, ports_read_by(step_), merged_);
   batch.ports[step_.ports.front()].reserve(events.size());
-  process(events, batch);
+  if (has_replays(batch)) {
+    std::vector<Event*> rest;
+    process(take_shortcuts(plan_, step_, events, batch, rest), batch);
+    for (const PortId port : step_.ports) std::ranges::stable_sort(batch.ports[port], {}, place_of);
+  } else {
+    process(events, batch);
+  }
 
   for (const PortId port : step_.ports) {
     if (plan_.ports[port].fate != Fate::unrouted || batch.ports[port].empty()) continue;

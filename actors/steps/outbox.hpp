@@ -32,7 +32,7 @@ class Outbox {
   }
 
   TargetOutputs& open(std::string_view name, std::shared_ptr<const Target> target) {
-    return trays_.try_emplace(std::string(name), std::move(target)).first->second;
+    return trays_[std::string(name)] = {std::move(target)};
   }
 
   void add(TargetOutputs& tray, const Output& output, Batch& batch) {

@@ -50,6 +50,22 @@ void Admin::create_topic(const std::string& topic, int partitions, const Setting
   await_partitions(topic, partitions);
 }
 
+void Admin::deny(const std::string& topic, rd_kafka_AclOperation_t operation) {
+  const auto error_of = [](const rd_kafka_acl_result_t* result) {
+    return rd_kafka_error_code(rd_kafka_acl_result_error(result));
+  };
+  for (const auto& [what, verdict] :
+       {std::pair{RD_KAFKA_ACL_OPERATION_ALL, RD_KAFKA_ACL_PERMISSION_TYPE_ALLOW},
+        {operation, RD_KAFKA_ACL_PERMISSION_TYPE_DENY}}) {
+    const Owned<rd_kafka_AclBinding_t, rd_kafka_AclBinding_destroy> request(rd_kafka_AclBinding_new(
+        RD_KAFKA_RESOURCE_TOPIC, topic.c_str(), RD_KAFKA_RESOURCE_PATTERN_LITERAL, "User:*", "*",
+        what, verdict, nullptr, 0));
+    auto* requests = request.get();
+    rd_kafka_CreateAcls(uncommitted_.get(), &requests, 1, nullptr, replies_.get());
+    check_reply(replies_, rd_kafka_CreateAcls_result_acls, "set an ACL on " + topic, error_of);
+  }
+}
+
 void Admin::grow_topic(const std::string& topic, int partitions) {
   const Owned<rd_kafka_NewPartitions_t, rd_kafka_NewPartitions_destroy> request(
       rd_kafka_NewPartitions_new(topic.c_str(), partitions, nullptr, 0));

@@ -18,6 +18,9 @@ class Admin {
   /// Does nothing if the topic is missing.
   void delete_topic(const std::string& topic);
 
+  /// From soon after it returns, everyone may do all but this with the topic.
+  void deny(const std::string& topic, rd_kafka_AclOperation_t operation);
+
   /// 0 if the topic is missing.
   int partition_count(const std::string& topic);
   /// Past everything written, committed or not.

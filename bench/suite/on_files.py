@@ -11,6 +11,7 @@ from .tools import (
     CLICK_JOB,
     OUTPUT,
     STATE,
+    STEPS,
     TOOL,
     WEIR,
     WORK,
@@ -21,11 +22,10 @@ from .tools import (
 )
 
 
-def write_step_input(name: str, keys: int) -> None:
-    with (WORK / "red.csv").open("w") as red, (WORK / "green.jsonl").open("w") as green:
-        for k in range(keys):
-            red.write(f"{k},{1700000000000 + k},visit-{k:08}\n")
-            green.write(f'{{"id":{k},"timestamp":{1700000000050 + k},"session":"visit-{k:08}"}}\n')
+def write_step_input(job: Path, keys: int) -> tuple[list[str], int, int]:
+    """Returns weir's arguments, and the numbers of events and of outputs."""
+    events, outputs, *arguments = call(STEPS / "write-input", job.stem, keys, WORK).splitlines()
+    return arguments, int(events), int(outputs)
 
 
 def count_lines() -> int:
@@ -59,4 +59,9 @@ def click_rows(options: Options) -> dict[str, Callable[[], Figures]]:
 
 
 def run(options: Options) -> None:
-    print_table("Files", options.medians(click_rows(options)))
+    table = options.medians(click_rows(options))
+    for job in sorted(STEPS.glob("*.yaml")):
+        if options.wants(job.stem):
+            inputs = write_step_input(job, 10 * options.scaled(100_000))
+            table |= options.medians({job.stem: partial(measure, job, *inputs)})
+    print_table("Files", table)

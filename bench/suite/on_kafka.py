@@ -1,13 +1,13 @@
 """Kafka to Kafka, exactly once, beside the peers."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from .on_files import write_step_input
 from .programs import Program, click_peers, peer, weir
 from .report import Figures, Options, Table, add_ratios, draw_chart, print_table
-from .tools import CLICK_TOPIC, ROOT, TOOL, WORK, Clicks, call, recreate
+from .tools import CLICK_TOPIC, ROOT, STATE, TOOL, WEIR, WORK, Clicks, call, clear_state, recreate
 from .trial import Trial, follow, new_group, running
 
 LATENCY_RATE = 50_000
@@ -48,9 +48,21 @@ def latency(options: Options) -> None:
     print_table(f"Latency at {LATENCY_RATE:,} clicks a second", options.medians(rows))
 
 
+def write_visits(keys: int) -> None:
+    """Each visit has one event on each side. Both sides come in order of time."""
+    with (WORK / "red.csv").open("w") as red, (WORK / "green.jsonl").open("w") as green:
+        for number in range(keys):
+            time_ms, session = (
+                1_700_000_000_000 + number,
+                f"{number * 0x9E3779B97F4A7C15 % 2**64:x}",
+            )
+            red.write(f"{number},{time_ms},{session}\n")
+            green.write(f'{{"id":{number},"timestamp":{time_ms + 50},"session":"{session}"}}\n')
+
+
 def join(options: Options) -> None:
     keys = options.scaled(4_000_000)
-    write_step_input("nearest", keys)
+    write_visits(keys)
     recreate(["red", "green"], 8)
     recreate(["not-matched-events", "unpaired-events"], 1)
     call(TOOL, "load-lines", WORK / "red.csv", "red")
@@ -76,10 +88,40 @@ class Cell:
     compression: str = "none"
     program: Program = field(default_factory=weir)
     beside_flink: bool = False
+    prepare: Callable[[], None] | None = None
+
+
+def in_format(name: str, schema: str, product_schema: str, *more: str) -> Cell:
+    """weir itself converts the clicks beforehand."""
+    schemas, topic = ROOT / "bench/schemas", "converted-clicks"
+
+    def convert() -> None:
+        recreate([topic], 8)
+        clear_state()
+        variables = [f"FROM={CLICK_TOPIC}", f"TO={topic}", f"GROUP={new_group()}"]
+        variables += [f"FORMAT={name}", f"SCHEMA={schema}"]
+        call(
+            "env",
+            *variables,
+            WEIR,
+            "run",
+            schemas / "convert.yaml",
+            "--until-end",
+            "--state-dir",
+            STATE,
+        )
+
+    settings = [f"clicks.topic={topic}", f"clicks.format={name}", f"products.format={name}", *more]
+    settings += [f"clicks.schema={schemas / schema}", f"products.schema={schemas / product_schema}"]
+    return Cell(USUAL, program=weir_with(*settings), prepare=convert)
+
+
+def weir_with(*step_settings: str) -> Program:
+    return weir(*(f"--set=jobs.click-to-product.steps.{each}" for each in step_settings))
 
 
 USUAL = Clicks(3_000_000, "--seed 7")
-KEY_OF_USER = "jobs.click-to-product.steps.first-seen.key=userId"
+
 CELLS = {
     "usual": Cell(USUAL),
     "119 B events": Cell(Clicks(8_000_000, "--shape bare"), beside_flink=True),
@@ -90,7 +132,7 @@ CELLS = {
     "nested JSON, 400 B": Cell(replace(USUAL, options="--shape nested")),
     "non-ASCII and escapes": Cell(replace(USUAL, options="--shape unicode")),
     "random UUID keys": Cell(
-        replace(USUAL, options=f"--users {2**63}"), program=weir("--set", KEY_OF_USER)
+        replace(USUAL, options=f"--users {2**63}"), program=weir_with("first-seen.key=userId")
     ),
     "one key in half the events": Cell(replace(USUAL, options="--hot 0.5")),
     "1 partition": Cell(USUAL, partitions=1),
@@ -98,6 +140,10 @@ CELLS = {
     "500 target topics": Cell(replace(USUAL, topics=500)),
     "lz4 input": Cell(USUAL, compression="lz4"),
     "zstd input": Cell(USUAL, compression="zstd"),
+    "Avro in and out": in_format("avro", "click.avsc", "product.avsc"),
+    "Protobuf in and out": in_format(
+        "protobuf", "clicks.proto", "clicks.proto", "products.message=Product"
+    ),
     "1 thread": Cell(USUAL, program=weir("--set", "node.threads=1")),
     "2 nodes": Cell(USUAL, program=weir(nodes=2)),
     "100 events": Cell(replace(USUAL, count=100)),
@@ -112,6 +158,8 @@ def wide(options: Options) -> None:
             continue
         workload = replace(cell.clicks, count=options.scaled(cell.clicks.count))
         workload.load(cell.partitions, cell.compression)
+        if cell.prepare:
+            cell.prepare()
         programs, flink = {name: cell.program}, f"{name}, Flink on heap"
         if cell.beside_flink:
             programs[flink] = click_peers()["Flink, heap"]

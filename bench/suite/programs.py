@@ -55,7 +55,9 @@ def peer(module: str, main: str, rocksdb: bool, commit_ms: int, *options: str) -
     return Program(lambda group: [command(group)], warms_up=True)
 
 
-def click_peers(flink_commit_ms: int = 10_000, streams_commit_ms: int = 1_000) -> dict[str, Program]:
+def click_peers(
+    flink_commit_ms: int = 10_000, streams_commit_ms: int = 1_000
+) -> dict[str, Program]:
     return {
         "Flink, heap": peer("flink", "FlinkClicks", False, flink_commit_ms),
         "Flink, RocksDB": peer("flink", "FlinkClicks", True, flink_commit_ms),

@@ -16,6 +16,7 @@ WEIR = ROOT / "build/release/bin/weir"
 TOOL = ROOT / "build/release/bin/weir-bench"
 CLICK_JOB = ROOT / "config/jobs/click-to-product.yaml"
 CLICK_TOPIC = "click-topic"
+STEPS = ROOT / "bench/steps"
 
 Command = Sequence[str | Path | int]
 

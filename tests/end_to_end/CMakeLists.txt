@@ -15,7 +15,7 @@ weir_test(click_job_test
 )
 
 weir_test(cluster_test
-  SOURCES cluster_nodes_test.cpp job_change_test.cpp
+  SOURCES cluster_nodes_test.cpp cut_over_test.cpp job_change_test.cpp replay_test.cpp
   LIBRARIES weir_test_support
 )
 

@@ -1,0 +1,30 @@
+#include "config/topic_pattern.hpp"
+
+#include <algorithm>
+
+#include "config/topic_name.hpp"
+
+namespace weir {
+namespace {
+
+const SourceSpec* pattern_source(const Step& step) {
+  const auto* source = std::get_if<SourceSpec>(&step.spec);
+  return source != nullptr && source->matches_pattern ? source : nullptr;
+}
+
+}  // namespace
+
+bool matches_a_pattern(const JobPlan& job, const std::string& topic) {
+  const auto matches = [&](const Step& step) {
+    return pattern_source(step) != nullptr && pattern_source(step)->matches_pattern(topic);
+  };
+  return std::ranges::any_of(job.steps, matches) && !is_reserved_topic(topic) &&
+         topic != job.dead_letter_topic &&
+         !std::ranges::binary_search(job.fixed_output_topics(), topic);
+}
+
+bool has_patterns(const JobPlan& job) {
+  return std::ranges::any_of(job.steps, pattern_source);
+}
+
+}  // namespace weir
