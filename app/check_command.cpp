@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "actors/formats/registry_check.hpp"
 #include "actors/on_kafka/connection_check.hpp"
 #include "messages/json_writer.hpp"
 
@@ -68,6 +69,7 @@ void check_command(const CheckArguments& arguments) {
     }
     if (arguments.rate > 0) estimate(stage, plan.node.memory, arguments.rate, report);
     if (!arguments.connect) continue;
+    check_registry(job, report);
     KafkaJob kafka(stage, plan.kafka, "check");
     check_connection(kafka, report);
   }

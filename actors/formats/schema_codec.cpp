@@ -76,9 +76,9 @@ SchemaCodec::Refusal SchemaCodec::write(Value value, const std::string& topic, b
   if (spec_.registry) {
     auto known = by_topic_.find(topic);
     if (known == by_topic_.end()) {
-      const auto subject = spec_.subject.empty() ? topic + '-' + part : spec_.subject;
       const Registered found =
-          SchemaRegistry::of(*spec_.registry).latest(subject, spec_.language, spec_.message);
+          SchemaRegistry::of(*spec_.registry)
+              .latest(subject_of(spec_, topic, part), spec_.language, spec_.message);
       if (!found.schema && (names_topic || !spec_.subject.empty()))
         throw Failure(Remedy::halt, "{}; register the schema that the sink is to write", found.why);
       if (!found.schema) return Rejection{found.reason, arena.copy(found.why)};

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "actors/log.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
 #include "messages/number.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr auto patience = std::chrono::seconds(3);
 constexpr auto absence_lasts = std::chrono::seconds(1);
+constexpr auto warning_interval = std::chrono::seconds(10);
 constexpr size_t most_references = 200;
 
 std::string version_path(const std::string& subject, std::string_view version) {
@@ -95,7 +97,15 @@ SchemaRegistry& SchemaRegistry::of(const RegistrySettings& settings) {
 }
 
 Registered SchemaRegistry::by_id(int32_t id, Format language) {
-  return ask({fmt::format("/schemas/ids/{}", id), fmt::format("schema {}", id), language});
+  std::unique_lock lock(mutex_);
+  if (const auto known = by_id_.find({id, language}); known != by_id_.end())
+    return {id, known->second};
+  lock.unlock();
+  Registered found =
+      ask({fmt::format("/schemas/ids/{}", id), fmt::format("schema {}", id), language});
+  lock.lock();
+  if (found.schema) by_id_[{id, language}] = found.schema;
+  return found;
 }
 
 Registered SchemaRegistry::latest(const std::string& subject, Format language,
@@ -103,7 +113,19 @@ Registered SchemaRegistry::latest(const std::string& subject, Format language,
   return ask({version_path(subject, "latest"), "subject " + excerpt(subject), language, message});
 }
 
-Registered SchemaRegistry::ask(const Question& question) {
+Registered SchemaRegistry::ask(const Question& question) try {
+  return await(question);
+} catch (const RegistryDown& down) {
+  // A source starts over without a word, as it does in every rebalance.
+  const std::lock_guard lock(mutex_);
+  if (Steady::now() >= next_warning_) {
+    next_warning_ = Steady::now() + warning_interval;
+    log_warning({}, "{}", down.what());
+  }
+  throw;
+}
+
+Registered SchemaRegistry::await(const Question& question) {
   std::unique_lock lock(mutex_);
   const auto now = Steady::now();
   if (now >= next_sweep_) {

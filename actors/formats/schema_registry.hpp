@@ -20,6 +20,12 @@ struct Registered {
   std::string why;
 };
 
+/// `part` is "key" or "value".
+inline std::string subject_of(const SchemaSpec& spec, const std::string& topic,
+                              std::string_view part) {
+  return spec.subject.empty() ? fmt::format("{}-{}", topic, part) : spec.subject;
+}
+
 /// Fetches each schema once, for all the steps of a node. Any thread may ask. A call throws
 /// RegistryDown rather than hold its thread for long, and the request carries on meanwhile.
 class SchemaRegistry {
@@ -53,12 +59,16 @@ class SchemaRegistry {
   };
 
   Registered ask(const Question& question);
+  Registered await(const Question& question);
   Registered fetch(const Question& question);
 
   RegistryConnection connection_;
   std::mutex mutex_;
   std::map<Question, Request> requests_;
+  /// A short cut, since each event that is turned into JSON asks for its schema.
+  std::map<std::pair<int32_t, Format>, std::shared_ptr<const Schema>> by_id_;
   Steady::time_point next_sweep_;
+  Steady::time_point next_warning_;
 };
 
 }  // namespace weir

@@ -77,9 +77,7 @@ Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
   };
   if (!is_legal_topic_name(topic)) return refuse("topic-illegal", "is not a legal name");
   if (topics_.is_input(topic)) return refuse("topic-is-input", "is an input of this job");
-  if (is_internal_topic(topic) || topic == plan().dead_letter_topic ||
-      topic.ends_with(changelog_suffix) || topic.ends_with(link_suffix) ||
-      topic.ends_with(replay_suffix)) {
+  if (is_reserved_topic(topic) || topic == plan().dead_letter_topic) {
     return refuse("topic-reserved", "belongs to Kafka or to weir");
   }
   if (!allows(spec_, topic)) return refuse("topic-not-allowed", "matches nothing in allow");

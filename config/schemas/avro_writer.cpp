@@ -152,12 +152,11 @@ class Writer {
   void write_record(const Type& type, Value value, size_t depth, bool is_raw) {
     allowance_.spend(type.weight, depth);
     boost::container::small_vector<Value, 16> values(type.fields.size());
+    FieldFinder fields(type.fields);
     for (const auto& [name, member] :
          json_members(require(Kind::object, "an object", value), arena_)) {
-      const auto is_named = [&name = name](const Field& f) { return same_text(f.name, name); };
-      const auto field = std::ranges::find_if(type.fields, is_named);
-      if (field != type.fields.end()) {
-        values[static_cast<size_t>(field - type.fields.begin())] = member;
+      if (const auto index = fields.find(name)) {
+        values[*index] = member;
       } else if (!member.is_null()) {
         throw Misfit("the schema has no field " + excerpt(name));
       }

@@ -86,18 +86,18 @@ class Writer {
 
  private:
   void spread_members(const Message& message, Value object, Values& values) {
+    FieldFinder fields(message.fields);
     for (const auto& [name, value] :
          json_members(require(Kind::object, "an object", object), arena_)) {
       if (value.is_null()) continue;
-      const auto is_named = [&name = name](const Field& f) { return same_text(f.name, name); };
-      const auto field = std::ranges::find_if(message.fields, is_named);
-      if (field == message.fields.end()) throw Misfit("the message has no field " + excerpt(name));
-      for (const size_t rival : field->rivals) {
+      const auto index = fields.find(name);
+      if (!index) throw Misfit("the message has no field " + excerpt(name));
+      for (const size_t rival : message.fields[*index].rivals) {
         if (values[rival].is_null()) continue;
         throw Misfit(excerpt(name) + " is in one oneof with " +
                      excerpt(message.fields[rival].name));
       }
-      values[static_cast<size_t>(field - message.fields.begin())] = value;
+      values[*index] = value;
     }
   }
 

@@ -51,6 +51,26 @@ int32_t to_days(Value value);
 /// In `size` bytes, or with 0 in as few as it needs.
 std::string to_decimal(Value value, int scale, int precision, size_t size);
 
+/// Finds the fields that an object's members name. They mostly come in the schema's order, so each
+/// search begins where the last one ended.
+template <class Field>
+class FieldFinder {
+ public:
+  explicit FieldFinder(const std::vector<Field>& fields) : fields_(fields) {}
+
+  std::optional<size_t> find(std::string_view name) {
+    for (size_t tried = 0; tried < fields_.size(); ++tried) {
+      if (next_ == fields_.size()) next_ = 0;
+      if (same_text(fields_[next_++].name, name)) return next_ - 1;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const std::vector<Field>& fields_;
+  size_t next_ = 0;
+};
+
 /// Builds an object or an array.
 class Composer {
  public:
