@@ -1,5 +1,6 @@
 #include "messages/json_writer.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -30,8 +31,13 @@ bool append_minified(std::string& out, std::string_view json) {
 }  // namespace
 
 void append_json_string(std::string& out, std::string_view text) {
+  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+  if (std::ranges::none_of(text, needs_escape)) {
+    (out += '"').append(text) += '"';
+    return;
+  }
   StringOutput output{out};
-  rapidjson::Writer<StringOutput>(output).String(text.empty() ? "" : text.data(),
+  rapidjson::Writer<StringOutput>(output).String(text.data(),
                                                  static_cast<rapidjson::SizeType>(text.size()));
 }
 

@@ -70,7 +70,7 @@ class TreeStore final : public KeyedStore {
 
   std::optional<Millis> pop_timer(TimeDomain domain, Millis up_to) override {
     while (const auto due = timers(domain).pop(up_to, subject_)) {
-      prefetch(timers(domain).subject_ahead());
+      prefetch_all(timers(domain).newly_ahead());
       other_.set_root(root_of(subject_));
       const auto stored = other_.get(timer_path(domain, due->time));
       if (!stored || from_bytes<uint64_t>(*stored) != due->ticket) continue;
@@ -111,19 +111,11 @@ class TreeStore final : public KeyedStore {
 
   /// This and `last_entry` erase what has expired, so as not to pass over it again.
   void scan(const NamedState& state, const Range& range, const Visitor& visit) override {
-    Tree::Cursor at{entry_path(state, range.from)};
-    for (bool found = tree_.seek(at); found; found = tree_.next(at)) {
-      if (!at.key.starts_with(state.prefix)) return;
-      const auto entry = std::string_view(at.key).substr(state.prefix.size());
-      if (range.to && entry >= *range.to) return;
-      const Lifetime lifetime = Lifetime::take_from(at.value);
-      if (lifetime.is_over(now_)) {
-        tree_.erase(at.key);
-        continue;
-      }
-      if (range.is_read) at.value = renew_on_read(state, at.key, at.value, lifetime);
-      if (!visit(entry, at.value)) return;
-    }
+    // A scan within a scan finds no spare, and allocates.
+    Tree::Cursor at = std::move(spare_cursor_);
+    at.key = entry_path(state, range.from);
+    scan_from(at, state, range, visit);
+    spare_cursor_ = std::move(at);
   }
 
   std::optional<std::string_view> last_entry(const NamedState& state) override {
@@ -139,6 +131,29 @@ class TreeStore final : public KeyedStore {
 
  private:
   keyed::CellId root_of(std::string_view key) { return fingerprint(key, cells_.manifest().seed); }
+
+  void scan_from(Tree::Cursor& at, const NamedState& state, const Range& range,
+                 const Visitor& visit) {
+    for (bool found = tree_.seek(at); found; found = tree_.next(at)) {
+      if (!at.key.starts_with(state.prefix)) return;
+      const auto entry = std::string_view(at.key).substr(state.prefix.size());
+      if (range.to && entry >= *range.to) return;
+      const Lifetime lifetime = Lifetime::take_from(at.value);
+      if (lifetime.is_over(now_)) {
+        tree_.erase(at.key);
+        continue;
+      }
+      if (range.is_read) at.value = renew_on_read(state, at.key, at.value, lifetime);
+      if (!visit(entry, at.value)) return;
+    }
+  }
+
+  void prefetch_all(const keyed::Node& reminders) {
+    if (reminders.size() == 0) return;
+    for (uint32_t index = 0; index < reminders.size(); ++index) prefetch(reminders.value(index));
+    for (size_t call = 0; call < keyed::Blocks::prefetch_lag; ++call) cells_.prefetch({});
+  }
+
   DueQueue& timers(TimeDomain domain) { return timers_[static_cast<size_t>(domain)]; }
 
   const std::string& timer_path(TimeDomain domain, Millis time) {
@@ -219,6 +234,7 @@ class TreeStore final : public KeyedStore {
   std::string subject_;
   std::string renewed_;
   Tree::Cursor last_;
+  Tree::Cursor spare_cursor_;
 };
 
 }  // namespace

@@ -21,7 +21,10 @@ constexpr size_t counted = 0;  ///< The step's one counter.
 class Aggregate : public api::KeyedOperator {
  public:
   explicit Aggregate(const Formulas& formulas)
-      : totals_(formulas), formulas_(formulas), terms_(formulas.terms.size()) {
+      : totals_(formulas),
+        formulas_(formulas),
+        terms_(formulas.terms.size()),
+        writes_key_(std::ranges::count(formulas.terms, "", &Formulas::Term::name) > 0) {
     for (const Formulas::Field& field : formulas.fields) {
       std::string& label = labels_.emplace_back(labels_.empty() ? "{" : ",");
       append_json_string(label, field.name);
@@ -32,7 +35,7 @@ class Aggregate : public api::KeyedOperator {
   void on_event(const Event& event, Context& context) final {
     // Both may throw, so they come before any change.
     totals_.assign(event, context);
-    if (writes_key()) context.key_json();
+    if (writes_key_) context.key_json();
     add(context.time(), context);
     context.count(counted, 1);
   }
@@ -56,10 +59,6 @@ class Aggregate : public api::KeyedOperator {
   Totals totals_;
 
  private:
-  bool writes_key() const {
-    return std::ranges::any_of(formulas_.terms, [](const auto& term) { return term.name.empty(); });
-  }
-
   void fill_terms(Millis start, Millis end, Context& context) {
     totals_.fill(terms_, context.arena());
     for (size_t place = 0; place < terms_.size(); ++place) {
@@ -85,6 +84,7 @@ class Aggregate : public api::KeyedOperator {
   Formulas formulas_;
   std::vector<std::string> labels_;
   std::vector<Value> terms_;
+  bool writes_key_;
   std::string json_;
 };
 
@@ -134,26 +134,35 @@ class Sessions final : public Aggregate {
   void add(Millis time, Context& context) override {
     Millis start = time;
     Millis due = time + gap_ + 1;
+    bool has_timer = false;
     sessions_.for_each_from(time + 1, [&](Millis other_due, Session other) {
       if (other.first >= due) return false;
       totals_.merge(other.second, context.arena());
       start = std::min(start, other.first);
       due = std::max(due, other_due);
       sessions_.erase(other_due);
-      if (other_due != due) context.cancel_timer(TimeDomain::event, other_due);
-      return true;
+      return has_timer = true;
     });
     sessions_.put(due, {start, totals_.to_stored()});
-    context.set_timer(TimeDomain::event, due);
+    if (!has_timer) context.set_timer(TimeDomain::event, due);
   }
 
+  /// A session that grows keeps its timer, which moves on when it fires. That is cheaper than
+  /// moving it for each event.
   void on_timer(TimeDomain /*domain*/, Context& context) override {
-    const auto session = sessions_.get(context.time());
-    if (!session) return;  // It was joined to a later one after `gap` had changed.
+    std::optional<Millis> start;
     totals_.clear();
-    totals_.merge(session->second, context.arena());
-    sessions_.erase(context.time());
-    emit(session->first, context.time() - 1, context);
+    sessions_.for_each([&](Millis due, Session session) {
+      if (due > context.time()) {
+        context.set_timer(TimeDomain::event, due);
+        return false;
+      }
+      start = session.first;
+      totals_.merge(session.second, context.arena());
+      sessions_.erase(due);
+      return true;
+    });
+    if (start) emit(*start, context.time() - 1, context);
   }
 
   Millis gap_;

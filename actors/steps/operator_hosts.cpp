@@ -84,6 +84,8 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   Value key_part(size_t index) override {
     const bool is_list = step().keying.sides.front().key.size() > 1;
     const std::string_view json = key_json();
+    if (!is_list && index == 0 && json.front() == '"' && json.find('\\') == std::string_view::npos)
+      return Value::plain_string(json.substr(1, json.size() - 2));
     const auto list = is_list ? json : arena().copy(std::string("[").append(json) += ']');
     return json_members(Value::array(list), arena()).at(index).value;
   }

@@ -19,7 +19,8 @@ class Blocks {
   /// Empty if absent. Valid until the next call.
   std::string_view get(CellId id);
   void prefetch_index(CellId id) const;
-  /// Fetches the index entry now, and the block a few calls later.
+  static constexpr size_t prefetch_lag = 4;
+  /// Fetches the index entry now, and the block `prefetch_lag` calls later.
   void prefetch(CellId id);
 
   void begin_cut();
@@ -43,7 +44,7 @@ class Blocks {
   PageLog log_;
   Shelf shelf_;
   CellTable<Location> index_;
-  std::array<CellId, 4> prefetched_;
+  std::array<CellId, prefetch_lag> prefetched_;
   size_t prefetches_ = 0;
   size_t put_bytes_ = 0;  ///< In this cut.
 };

@@ -21,6 +21,9 @@ class CellTable {
   };
 
  public:
+  CellTable() = default;
+  explicit CellTable(size_t capacity) : slots_(slots_for(capacity)) {}
+
   /// How many values a table of at most `bytes` holds.
   static size_t capacity_within(size_t bytes) {
     size_t slots = min_slots;
@@ -62,16 +65,17 @@ class CellTable {
     --size_;
   }
 
-  void shrink_to_fit() {
-    size_t slots = min_slots;
-    while (capacity_of(slots) < size_) slots *= 2;
-    resize(slots);
-  }
+  void shrink_to_fit() { resize(slots_for(size_)); }
 
  private:
   static constexpr size_t min_slots = 16;
 
   static size_t capacity_of(size_t slots) { return slots / 4 * 3; }
+  static size_t slots_for(size_t capacity) {
+    size_t slots = min_slots;
+    while (capacity_of(slots) < capacity) slots *= 2;
+    return slots;
+  }
 
   size_t wrap(size_t at) const { return at & (slots_.size() - 1); }
   size_t home(CellId id) const {

@@ -29,14 +29,20 @@ std::string_view Cells::read_stored(CellId id) {
   return joined_;
 }
 
+void Cells::look_up(CellId id) {
+  const uint32_t* place = places_.find(id);
+  recent_ = place != nullptr ? Recent{id, &changed_[*place]} : Recent{id, nullptr, read_stored(id)};
+}
+
 Draft& Cells::edit(CellId id) {
   ++edits_;
-  if (const uint32_t* place = places_.find(id)) return changed_[*place].draft;
-  const std::string_view stored = read_stored(id);
-  places_.insert(id, static_cast<uint32_t>(changed_.size()));
-  Draft& draft = changed_.emplace_back(Changed{id, stored.size(), Draft(drafts_)}).draft;
-  draft.assign(stored);
-  return draft;
+  if (id != recent_.id) look_up(id);
+  if (recent_.changed == nullptr) {
+    places_.insert(id, static_cast<uint32_t>(changed_.size()));
+    recent_.changed = &changed_.emplace_back(Changed{id, recent_.stored.size(), Draft(drafts_)});
+    recent_.changed->draft.assign(recent_.stored);
+  }
+  return recent_.changed->draft;
 }
 
 size_t Cells::uncut_bytes() const {
@@ -57,8 +63,12 @@ void Cells::cut(StateChanges& out) {
       blocks_.put(block_at(id, at), block, at < stored_size, out);
     }
   }
+  // The next cut is likely to be much like this one.
+  const size_t expected = changed_.size();
   changed_ = std::vector<Changed>();
-  places_ = {};
+  changed_.reserve(expected);
+  places_ = CellTable<uint32_t>(expected);
+  recent_ = {};
   drafts_ = {};
   joined_id_ = {};
   std::string().swap(joined_);

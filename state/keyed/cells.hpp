@@ -20,11 +20,14 @@ class Cells {
   Manifest& manifest() { return manifest_; }
   const StateReader& reader() const { return reader_; }
 
-  void prefetch(CellId id) { blocks_.prefetch(id); }
+  void prefetch(CellId id) {
+    places_.prefetch(id);
+    blocks_.prefetch(id);
+  }
   /// Valid until the next call.
   std::string_view read(CellId id) {
-    const uint32_t* place = places_.find(id);
-    return place != nullptr ? changed_[*place].draft.view() : read_stored(id);
+    if (id != recent_.id) look_up(id);
+    return recent_.changed != nullptr ? recent_.changed->draft.view() : recent_.stored;
   }
 
   /// Valid until the next edit. A view of a draft lasts until that draft changes.
@@ -43,6 +46,14 @@ class Cells {
     Draft draft;
   };
 
+  /// The cell that was last used, which an operator's next call nearly always wants again.
+  struct Recent {
+    CellId id;
+    Changed* changed = nullptr;
+    std::string_view stored;
+  };
+
+  void look_up(CellId id);
   std::string_view read_stored(CellId id);
 
   StateReader reader_;
@@ -52,6 +63,7 @@ class Cells {
   std::vector<Changed> changed_;
   CellTable<uint32_t> places_;
   Draft::Memory drafts_;
+  Recent recent_;
   uint64_t edits_ = 0;
   uint64_t reshapes_ = 0;
   CellId joined_id_;  ///< The last cell read that has several blocks.

@@ -47,10 +47,10 @@ std::optional<DueQueue::Due> DueQueue::pop(Millis up_to, std::string& subject) {
   return std::nullopt;
 }
 
-std::string_view DueQueue::subject_ahead() {
-  constexpr uint32_t distance = 5;
-  const Node leaf(cells_.read(first_.leaf));
-  return distance < leaf.size() ? leaf.value(distance) : "";
+Node DueQueue::newly_ahead() {
+  const bool is_new = std::exchange(shown_ahead_, first_.leaf) != first_.leaf;
+  const Node node(is_new ? cells_.read(first_.leaf) : "");
+  return node.is_branch() ? Node("") : node;
 }
 
 std::string_view DueQueue::key_of(Due due) {

@@ -29,8 +29,9 @@ class DueQueue {
   uint64_t push(Millis time, std::string_view subject);
   void cancel(Due due);
   std::optional<Due> pop(Millis up_to, std::string& subject);
-  /// That of a reminder a few places after the one just popped, or else empty. For prefetching.
-  std::string_view subject_ahead();
+  /// After a pop, the next reminders, whose values are their subjects. For prefetching, so it is
+  /// empty if the last call gave these already.
+  Node newly_ahead();
 
  private:
   std::string_view key_of(Due due);
@@ -47,6 +48,7 @@ class DueQueue {
   size_t max_cancelled_;
   std::string key_;
   Tree::Cursor first_;
+  CellId shown_ahead_;
 };
 
 }  // namespace weir::keyed

@@ -4,10 +4,25 @@
 #include <cstring>
 #include <string_view>
 
-#include "messages/bytes.hpp"
+#include "messages/text.hpp"
 #include "state/keyed/draft.hpp"
 
 namespace weir::keyed {
+
+/// Keys are short, so a call of memcmp would cost more than comparing them.
+[[gnu::always_inline]] inline bool is_less(std::string_view a, std::string_view b) {
+  const size_t common = std::min(a.size(), b.size());
+  size_t at = 0;
+  for (; at + sizeof(uint64_t) <= common; at += sizeof(uint64_t)) {
+    const auto word_a = load<uint64_t>(a.data() + at);
+    const auto word_b = load<uint64_t>(b.data() + at);
+    if (word_a != word_b) return __builtin_bswap64(word_a) < __builtin_bswap64(word_b);
+  }
+  for (; at < common; ++at) {
+    if (a[at] != b[at]) return static_cast<uint8_t>(a[at]) < static_cast<uint8_t>(b[at]);
+  }
+  return a.size() < b.size();
+}
 
 /// A view of a tree's node: keys in order, each with a value. No bytes make an empty leaf.
 class Node {
@@ -28,7 +43,7 @@ class Node {
   std::string_view key(uint32_t index) const { return field(2 * index); }
   std::string_view value(uint32_t index) const { return field(2 * index + 1); }
   bool has(uint32_t index, std::string_view wanted) const {
-    return index < size_ && key(index) == wanted;
+    return index < size_ && same_text(key(index), wanted);
   }
 
   /// The first index from `first` on whose key is not less than `wanted`.
@@ -44,24 +59,13 @@ class Node {
     return first;
   }
 
- private:
-  /// Keys are short, so a call of memcmp would cost more than comparing them.
-  static bool is_less(std::string_view a, std::string_view b) {
-    ByteReader in_a(a);
-    ByteReader in_b(b);
-    while (std::min(in_a.left(), in_b.left()) >= sizeof(uint64_t)) {
-      const auto word_a = in_a.get<uint64_t>();
-      const auto word_b = in_b.get<uint64_t>();
-      if (word_a != word_b) return word_a < word_b;
-    }
-    while (!in_a.done() && !in_b.done()) {
-      const auto byte_a = in_a.get<uint8_t>();
-      const auto byte_b = in_b.get<uint8_t>();
-      if (byte_a != byte_b) return byte_a < byte_b;
-    }
-    return !in_b.done();
+  /// The same, but quicker for a queue, which grows at one end and shrinks at the other.
+  uint32_t lower_bound_near_ends(std::string_view wanted) const {
+    if (size_ == 0 || is_less(key(size_ - 1), wanted)) return size_;
+    return is_less(key(0), wanted) ? lower_bound(wanted, 1) : 0;
   }
 
+ private:
   // The kind comes first, then words: the number of entries, and where each key and value ends.
   static size_t word_offset(size_t index) { return sizeof(Kind) + index * sizeof(uint32_t); }
   static size_t fields_offset(size_t entries) { return word_offset(1 + 2 * entries); }

@@ -12,8 +12,17 @@ constexpr size_t block_header = sizeof(CellId) + sizeof(uint16_t);
 /// What a page costs besides its bytes, in the cache and as a record.
 constexpr size_t page_overhead = 80;
 
+/// Full pages all get the same room, since malloc is slow to sort free blocks of many sizes.
+size_t room_for(size_t size) {
+  return size > page_bytes - page_bytes / 16 ? std::max(size, page_bytes) : size;
+}
+
+size_t cache_cost(size_t size) {
+  return room_for(size) + page_overhead;
+}
+
 std::unique_ptr<char[]> copy_of(std::string_view bytes) {
-  auto copy = std::make_unique_for_overwrite<char[]>(bytes.size());
+  auto copy = std::make_unique_for_overwrite<char[]>(room_for(bytes.size()));
   bytes.copy(copy.get(), bytes.size());
   return copy;
 }
@@ -59,9 +68,9 @@ void PageLog::prefetch(Location at) {
 std::string_view PageLog::read_page(uint64_t number) {
   Page& wanted = page(number);
   if (!wanted.cached) {
-    make_room(wanted.size + page_overhead);
+    make_room(cache_cost(wanted.size));
     wanted.cached = copy_of(load(number));
-    cached_bytes_ += wanted.size + page_overhead;
+    cached_bytes_ += cache_cost(wanted.size);
   }
   return {wanted.cached.get(), wanted.size};
 }
@@ -74,7 +83,9 @@ void PageLog::begin_cut() {
 }
 
 PageLog::Location PageLog::append(CellId id, std::string_view block, StateChanges& out) {
-  if (open_page_.size() >= page_bytes) close_page(out);
+  if (!open_page_.empty() && open_page_.size() + block_header + block.size() > page_bytes)
+    close_page(out);
+  if (open_page_.empty()) open_page_.reserve(page_bytes);
   const auto size = static_cast<uint16_t>(block.size());
   ByteWriter(open_page_).put(id.low, id.high, size);
   const auto offset = static_cast<uint16_t>(open_page_.size());
@@ -144,11 +155,10 @@ void PageLog::parse(uint64_t number, std::string_view bytes, const Visitor& visi
 }
 
 void PageLog::close_page(StateChanges& out) {
-  out.logged.push_back({key_of(manifest_.end_page++), open_page_});
   pages_.push_back({open_blocks_ > 0 ? copy_of(open_page_) : nullptr,
                     static_cast<uint32_t>(open_page_.size()), open_blocks_});
   bytes_ += open_page_.size();
-  open_page_.clear();
+  out.logged.push_back({key_of(manifest_.end_page++), std::exchange(open_page_, {})});
   open_blocks_ = 0;
   idle_cuts_ = 0;
 }
@@ -156,8 +166,8 @@ void PageLog::close_page(StateChanges& out) {
 /// Only a read evicts. Were a write to, state that is read once after a long wait would always be
 /// gone just before its turn.
 void PageLog::keep_if_room(Page& page) {
-  if (page.live_blocks > 0 && cached_bytes_ + page.size + page_overhead <= cache_limit_) {
-    cached_bytes_ += page.size + page_overhead;
+  if (page.live_blocks > 0 && cached_bytes_ + cache_cost(page.size) <= cache_limit_) {
+    cached_bytes_ += cache_cost(page.size);
   } else {
     page.cached.reset();
   }
@@ -174,7 +184,7 @@ void PageLog::make_room(size_t bytes) {
 
 void PageLog::uncache(uint64_t number) {
   Page& victim = page(number);
-  if (victim.cached && number < first_unstored_) cached_bytes_ -= victim.size + page_overhead;
+  if (victim.cached && number < first_unstored_) cached_bytes_ -= cache_cost(victim.size);
   victim.cached.reset();
 }
 

@@ -41,7 +41,10 @@ void Tree::put(std::string_view key, std::string_view value) {
   const Node leaf = descend(key);
   const Step at = path_.back();
   const bool replaces = leaf.has(at.index, key);
+  const std::string_view old = replaces ? leaf.value(at.index) : "";
+  const ptrdiff_t old_at = replaces ? old.data() - leaf.bytes().data() : 0;
   Draft& draft = cells_.edit(at.id);
+  if (replaces && old.size() == value.size()) return void(copy_text(draft.data() + old_at, value));
   if (replaces) Node::erase(draft, at.index, at.index + 1);
   Node::insert(draft, Node::Kind::leaf, at.index, key, value);
   if (is_overfull(Node(draft.view()))) split_upwards();
@@ -107,14 +110,14 @@ Node Tree::descend(std::string_view key) {
   }
   Node node(cells_.read(path_.back().id));
   if (node.is_branch()) node = descend_branches(node, key);
-  path_.back().index = node.lower_bound(key);
+  path_.back().index = path_.size() > 1 ? node.lower_bound_near_ends(key) : node.lower_bound(key);
   return node;
 }
 
 bool Tree::shortcut_leads_to(std::string_view key) const {
   return !shortcut_.path.empty() && shortcut_.path.front().id == root_ &&
-         shortcut_.reshapes == cells_.reshapes() && key >= shortcut_.from &&
-         (shortcut_.to.empty() || key < shortcut_.to);
+         shortcut_.reshapes == cells_.reshapes() && !is_less(key, shortcut_.from) &&
+         (shortcut_.to.empty() || is_less(key, shortcut_.to));
 }
 
 /// A branch's first key counts as less than any.
