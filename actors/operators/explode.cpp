@@ -52,6 +52,8 @@ class Explode final : public api::StatelessOperator {
     const Event common = output.attach_meta(settings_.meta, envelope);
     const uint32_t wanted = elements.size() > 1 ? replayed_element(envelope) : 0;
     size_t refused = 0;
+    // Its number keeps a replay of the dead letter from repeating the other elements.
+    Event letter = envelope;
     for (uint32_t number = 1; number <= elements.size(); ++number) {
       const Value element = elements[number - 1].value;
       if (wanted != 0 && number != wanted) continue;
@@ -59,10 +61,11 @@ class Explode final : public api::StatelessOperator {
         emit(common, number, element.text(), frame, output);
       } else {
         ++refused;
+        if (letter.element == 0) letter.element = number;
       }
     }
     if (refused == 0) return;
-    throw api::Refusal("not-an-object",
+    output.dead_letter(letter, "not-an-object",
                        fmt::format("{}: {} of {} elements are no JSON object; the others went on",
                                    settings_.each.text(), refused, elements.size()));
   }

@@ -9,7 +9,7 @@
 namespace weir::testing {
 
 const char* const shop_steps = R"yaml(
-  in: {type: source, topic: JOB-in, out-of-order: 2s, idle-after: 500ms}
+  in: {type: source, topic: JOB-in, out-of-order: 3s, idle-after: 500ms}
   rows: {type: source, topic: JOB-rows}
   sales: {type: explode, input: in, each: sales, meta: {till: till}}
   changed: {type: dedup, input: rows, key: kafka.key, compare: shelf, ttl: never}
