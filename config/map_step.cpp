@@ -78,13 +78,7 @@ Syntax parse_dropped(std::string_view source) {
 std::vector<FieldPath> read_drops(const Option& option) {
   std::set<FieldPath> paths;
   for (const Option& item : option.items()) {
-    const auto dropped = StepReader::parse(item, parse_dropped);
-    if (!dropped) continue;
-    if (dropped->path.empty()) {
-      item.fail("names the whole event; name a field");
-    } else {
-      paths.insert(dropped->path);
-    }
+    if (const auto dropped = StepReader::parse(item, parse_dropped)) paths.insert(dropped->path);
   }
   return {paths.begin(), paths.end()};
 }

@@ -291,7 +291,6 @@ TEST(StepMistakes, AreRefusedWithTheirCause) {
   const std::string timed = "type: aggregate, input: in, key: k, time: t, ";
   const std::pair<std::string, const char*> mistakes[] = {
       {"type: explode, input: in", "each"},
-      {"type: map, input: in, drop: event, fields: [a]", "the whole event"},
       {"type: map, input: in, drop: a, keep: false", "cannot go with \"keep: false\""},
       {"type: dedup, input: in, key: k, ttl: 1d, compare: v, clock: event, time: t", "of arrival"},
       {"type: join, kind: table, left: in, right: in, key: k, time: t", "a table has no time"},
