@@ -67,6 +67,7 @@ KeyVerdict judge(const Step& step, const std::string& key, ShardId shard, const 
                      .shard = shard,
                      .recorded = answer.recorded,
                      .renews = spec.renew,
+                     .compares = !spec.compare.empty(),
                      .event_clock = step.keying.event_clock};
   if (answer.recorded && spec.ttl != forever) verdict.expires = *answer.recorded + spec.ttl;
   verdict.held = answer.recorded && answer.now < verdict.expires.value_or(forever);

@@ -25,6 +25,7 @@ struct KeyVerdict {
   std::optional<Millis> recorded;
   std::optional<Millis> expires;  ///< None with no TTL.
   bool renews = false;
+  bool compares = false;
   bool event_clock = false;
 };
 

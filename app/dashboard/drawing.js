@@ -22,10 +22,10 @@ export function chart(points, format) {
   const span = Math.max(now - points[0].time, 15_000);
   const top = Math.max(0, ...known.map((point) => point.value));
   const x = (point) => 100 - (100 * (now - point.time)) / span;
-  const trace = known.map((point) => `${x(point)},${82 - (64 * point.value) / (top || 1)}`).join(" ");
+  const trace = known.map((point) => `${x(point)},${82 - (60 * point.value) / (top || 1)}`).join(" ");
   const area = known.length > 0 ? `${x(known[0])},84 ${trace} ${x(known.at(-1))},84` : "";
   return svg("svg", {class: "chart", role: "img"},
-    svg("line", {class: "rule", x2: "100%", y1: 18, y2: 18}),
+    svg("line", {class: "rule", x2: "100%", y1: 22, y2: 22}),
     svg("svg", {viewBox: "0 0 100 84", preserveAspectRatio: "none"},
       svg("polygon", {class: "area", points: area}),
       svg("polyline", {class: "trace", points: trace})),
@@ -89,7 +89,7 @@ function drawEdge({port, rate, path}) {
   });
   const [from, next] = path;
   const label = next.step
-    ? {x: next.x - box.gap / 2, y: (from.y + 3 * next.y) / 4 - 6}
+    ? {x: next.x - box.gap / 2, y: (from.y + next.y) / 2 - 6}
     : {x: next.x + box.width / 2, y: next.y - 6};
   return svg("g", {class: rate > 0 ? "edge flowing" : "edge"},
     svg("path", {d: line}),

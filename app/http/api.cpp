@@ -8,34 +8,32 @@
 namespace weir {
 namespace {
 
-std::string time_json(std::optional<Millis> time) {
-  if (!time) return "null";
-  const Millis millis = (*time % 1000 + 1000) % 1000;
-  return fmt::format(R"("{:%FT%T}.{:03}Z")", fmt::gmtime(std::time_t{(*time - millis) / 1000}),
-                     millis);
+std::string iso_time(Millis time) {
+  const Millis millis = (time % 1000 + 1000) % 1000;
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::time_t{(time - millis) / 1000}), millis);
 }
 
-std::string_view time_text(const std::string& json) {
-  return std::string_view(json).substr(1, json.size() - 2);
+std::string time_json(std::optional<Millis> time) {
+  return time ? json_text(iso_time(*time)) : "null";
 }
 
 std::string explanation(const KeyRequest& request, const KeyVerdict& verdict) {
-  const std::string recorded = time_json(verdict.recorded);
-  const std::string expires = time_json(verdict.expires);
-  const std::string seen =
-      fmt::format("{} seen at {}{}", verdict.renews ? "last" : "first", time_text(recorded),
-                  verdict.event_clock ? " in event time" : "");
+  constexpr std::string_view passes = "Its next event passes.";
   if (!verdict.recorded)
-    return "not held: it was never seen, has expired, or was forgotten. Its next event passes.";
-  if (!verdict.held) {
-    return fmt::format("not held: {}, and expired at {}. Its next event passes.", seen,
-                       time_text(expires));
-  }
-  if (request.forget) return fmt::format("forgotten: it was {}. Its next event passes.", seen);
-  if (!verdict.expires)
-    return fmt::format("held: {}, and never expires. Repeats are duplicates.", seen);
-  return fmt::format("held: {}, and expires at {}. Until then, repeats are duplicates.", seen,
-                     time_text(expires));
+    return fmt::format("not held: it was never seen, has expired, or was forgotten. {}", passes);
+  const std::string seen =
+      fmt::format("{} at {}{}",
+                  verdict.renews     ? "last seen"
+                  : verdict.compares ? "last changed"
+                                     : "first seen",
+                  iso_time(*verdict.recorded), verdict.event_clock ? " in event time" : "");
+  if (!verdict.held)
+    return fmt::format("not held: {}, and expired at {}. {}", seen, iso_time(*verdict.expires),
+                       passes);
+  if (request.forget) return fmt::format("forgotten: it was {}. {}", seen, passes);
+  return fmt::format("held: {}, and {}. {} are duplicates.", seen,
+                     verdict.expires ? "expires at " + iso_time(*verdict.expires) : "never expires",
+                     verdict.compares ? "Repeats of its last value" : "Its repeats");
 }
 
 /// Two deployments may give their jobs one name, and must not be taken for each other.

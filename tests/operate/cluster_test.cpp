@@ -30,13 +30,13 @@ class TwoNodes : public ClusterTest {
 
   void start_both() {
     for (const int number : {1, 2}) start(number, {"--set", "node.http=" + http_address(number)});
-    run_until("both nodes run shards", [&] {
-      return std::ranges::all_of(std::array{1, 2}, [](int number) {
-        const std::string metrics = get(http_address(number), "/metrics").body;
-        return metric(metrics, "weir_running") == 1 &&
-               metrics.find("weir_shard_keys") != std::string::npos &&
-               (metrics.find(R"(shard="0")") == std::string::npos ||
-                metrics.find(R"(shard="3")") == std::string::npos);
+    run_until("each node sees the other at work", [&] {
+      return std::ranges::all_of(std::array{1, 2}, [&](int number) {
+        const HttpReply reply = get(http_address(number), "/api/status");
+        if (reply.status != 200) return false;
+        const Json job(Json(reply.body).text("/jobs/" + job_));
+        return job.string("/state") == "running" && job.has("/nodes/1") && job.has("/shards/3") &&
+               job.text("/lag") == "0";
       });
     });
   }

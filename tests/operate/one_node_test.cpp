@@ -1,7 +1,6 @@
 #include <sys/stat.h>
 
 #include <fstream>
-#include <thread>
 
 #include "tests/operate/tools.hpp"
 #include "tests/support/command.hpp"
@@ -25,11 +24,15 @@ class OneNode : public FileJobTest {
     set("node.http", address_);
   }
 
-  void start(const Strings& lines = {event(1)}) {
-    const auto pipe = directory_ / "pipe";
+  std::filesystem::path open_pipe() {
+    auto pipe = directory_ / "pipe";
     mkfifo(pipe.c_str(), 0600);
     pipe_.open(pipe, std::ios::in | std::ios::out);
-    node_.emplace(arguments_for(pipe));
+    return pipe;
+  }
+
+  void start(const Strings& lines = {event(1)}) {
+    node_.emplace(arguments_for(open_pipe()));
     for (const std::string& line : lines) pipe_ << line << '\n' << std::flush;
     node_->run_until("the lines are committed", [&] {
       return metric(get(address_, "/metrics").body, "weir_events_in_total", R"(step="events")") ==
@@ -88,6 +91,39 @@ TEST_F(OneNode, ATokenGuardsAllButMetricsAndHealth) {
   const Exit check = command({"check"}, {});
   EXPECT_TRUE(exited(check, 2, "at least 16"));
   EXPECT_THAT(check.log, Not(HasSubstr("too-short")));
+}
+
+TEST_F(OneNode, BeyondLoopbackOnlyMetricsAndHealthAreOpen) {
+  // In octal, weir does not know it for loopback, yet no other host can reach it.
+  set("node.http", "0177" + address_.substr(address_.find('.')));
+  start();
+  EXPECT_EQ(get(address_, "/healthz").status, 200);
+  EXPECT_EQ(get(address_, "/").status, 403);
+  EXPECT_EQ(post(address_, "/api/forget", forget_one).status, 403);
+}
+
+TEST_F(OneNode, ANodeThatCannotReachKafkaIsAliveButNotReady) {
+  set("kafka.bootstrap-servers", http_address(2));
+  node_.emplace(arguments());
+  node_->run_until("it serves", [&] { return get(address_, "/healthz").status == 200; });
+  EXPECT_EQ(get(address_, "/readyz").status, 503);
+  EXPECT_THAT(get(address_, "/metrics").body,
+              AllOf(HasSubstr(R"(weir_running{job_name=")" + job_ + R"("} 0)"),
+                    Not(HasSubstr("weir_lag"))));
+}
+
+TEST_F(OneNode, ATakenDefaultPortIsNoReasonToFail) {
+  const auto with_defaults = [&](const std::string& name, const std::string& input) {
+    return Strings{
+        "run",          config_,           "--input",     "events=" + input,
+        "--output-dir", directory_ / name, "--state-dir", directory_ / (name + "-state")};
+  };
+  WeirProcess first(with_defaults("first", open_pipe()));
+  first.run_until("it runs", [&] { return first.log().find("running") != std::string::npos; });
+  const Exit second = WeirProcess(with_defaults("second", "/dev/null")).wait();
+  EXPECT_TRUE(exited(second, 0));
+  // Something else on this host may have had the port before either.
+  EXPECT_THAT(first.log() + second.log, HasSubstr("127.0.0.1:9464 is taken"));
 }
 
 TEST_F(OneNode, AnAddressThatIsSetMustBeFree) {
