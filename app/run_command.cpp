@@ -54,16 +54,18 @@ void run_command(const RunArguments& arguments) {
   // A stage's input has no end until the stages before it have ended.
   const bool in_order = on_files || arguments.until_end;
   std::map<size_t, std::vector<std::pair<Job*, std::shared_ptr<Membership>>>> waves;
+  Inspector::KafkaJobs kafka_jobs;
   for (size_t wave = 0; Job & job : jobs) {
     wave = in_order && !job.plan.stage.empty() ? wave + 1 : 0;
     job.until_end = arguments.until_end;
     waves[wave].emplace_back(
         &job, on_files ? start_on_files(job, plan, {inputs[job.plan.name], arguments.output_dir})
                        : join_on_kafka(job, plan, arguments.kafka));
+    if (!on_files) kafka_jobs[&job] = kafka_job_of(waves[wave].back().second);
   }
 
   Node node(threads, on_files ? std::nullopt : plan.cluster);
-  Inspector inspector(node, jobs, plan, !on_files);
+  Inspector inspector(node, jobs, plan, kafka_jobs);
   const HttpServer http(plan.node.http, inspector);
   const StopSignals signals([&] {
     log_info({}, "stopping");

@@ -42,9 +42,9 @@ std::string step_table(const JsonView& job) {
   for (const auto& [unnamed, step] : job["steps"].members()) {
     const JsonView rates = step["rates"];
     std::vector<std::string> others;
-    for (const auto& [port, rate] : rates.members()) {
-      if (port != "in" && port != "out" && (port != "dead-letter" || rate.number() > 0))
-        others.push_back(fmt::format("{} {}/s", port, rounded(rate)));
+    for (const auto& [port, total] : step["totals"].members()) {
+      if (port != "in" && port != "out" && port != "dead-letter" && total.number() != 0)
+        others.push_back(fmt::format("{} {} ({}/s)", port, rounded(total), rounded(rates[port])));
     }
     table += fmt::format(row, step["name"].text(), width, step["type"].text(), rounded(rates["in"]),
                          rounded(rates["out"]), rounded(step["totals"]["in"]),

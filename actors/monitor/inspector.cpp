@@ -46,12 +46,11 @@ void check_port(const FoundStep& found, const std::string& port) {
 
 }  // namespace
 
-Inspector::Inspector(const Node& node, Jobs& jobs, const Plan& plan, bool on_kafka)
+Inspector::Inspector(const Node& node, const Jobs& jobs, const Plan& plan, const KafkaJobs& kafka)
     : node_(node),
       jobs_(jobs),
       address_(node.network() != nullptr ? plan.cluster->advertise.text() : "local") {
-  if (!on_kafka) return;
-  for (Job& job : jobs) surveys_.try_emplace(&job, job, plan.kafka);
+  for (const auto& [job, clients] : kafka) surveys_.try_emplace(job, *job, clients);
 }
 
 bool Inspector::is_ready() const {

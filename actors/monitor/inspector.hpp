@@ -18,7 +18,10 @@ namespace weir {
 /// use it, and its calls block.
 class Inspector {
  public:
-  Inspector(const Node& node, Jobs& jobs, const Plan& plan, bool on_kafka);
+  using KafkaJobs = std::map<const Job*, std::weak_ptr<const KafkaJob>>;
+
+  /// `kafka` is empty on files.
+  Inspector(const Node& node, const Jobs& jobs, const Plan& plan, const KafkaJobs& kafka);
 
   const Jobs& jobs() const { return jobs_; }
   /// As other nodes know this one.

@@ -15,17 +15,6 @@ constexpr Millis ends_lifetime = 5'000;
 
 }  // namespace
 
-Survey::Survey(Job& job, KafkaSettings settings) : job_(job), settings_(std::move(settings)) {}
-
-Survey::~Survey() = default;
-
-const KafkaJob& Survey::kafka() {
-  std::call_once(connected_, [this] {
-    kafka_ = std::make_unique<KafkaJob>(job_, settings_, std::string(KafkaJob::operator_address));
-  });
-  return *kafka_;
-}
-
 template <class Value, class LookUp>
 Survey::Known<Value> Survey::refreshed(Known<Value>& known, Millis lifetime, LookUp look_up) {
   const Millis now = job_.clock();
@@ -39,7 +28,9 @@ Survey::Known<Value> Survey::refreshed(Known<Value>& known, Millis lifetime, Loo
     known.tried = now;
     known.pending = std::async(std::launch::async, [=, this, &known] {
       try {
-        Value value = look_up();
+        const auto kafka = kafka_.lock();
+        if (!kafka) return;
+        Value value = look_up(*kafka);
         const std::scoped_lock relock(mutex_);
         std::tie(known.value, known.time, known.restores) = std::tie(value, now, restores);
       } catch (const Failure& failure) {
@@ -55,22 +46,23 @@ Survey::Known<Value> Survey::refreshed(Known<Value>& known, Millis lifetime, Loo
 }
 
 Survey::Members Survey::members() {
-  const auto describe = [this] {
-    const auto group = kafka().group().describe();
+  const auto describe = [](const KafkaJob& kafka) {
+    const auto group = kafka.group().describe();
     if (!group.stable) throw Failure(Remedy::restart_source, "the group is rebalancing");
     Members members;
     for (const auto& member : group.members)
-      members[KafkaJob::address_of(member)] = kafka().shards_and_inputs(member.partitions).first;
+      members[KafkaJob::address_of(member)] = kafka.shards_and_inputs(member.partitions).first;
     return members;
   };
   return refreshed(members_, forever, describe).value;
 }
 
 std::optional<Positions> Survey::ends() {
-  const auto inputs = refreshed(inputs_, forever, [this] { return kafka().inputs(); }).value;
+  const auto inputs =
+      refreshed(inputs_, forever, [](const KafkaJob& kafka) { return kafka.inputs(); }).value;
   if (inputs.empty()) return std::nullopt;
-  auto ends = refreshed(ends_, 0, [this, inputs] {
-    return kafka().admin().offsets_at(inputs, kafka::Admin::latest);
+  auto ends = refreshed(ends_, 0, [inputs](const KafkaJob& kafka) {
+    return kafka.admin().offsets_at(inputs, kafka::Admin::latest);
   });
   if (std::abs(job_.clock() - ends.time) > ends_lifetime) return std::nullopt;
   return std::move(ends.value);

@@ -14,14 +14,14 @@ namespace weir {
 
 class KafkaJob;
 
-/// What only Kafka knows of a stage. It connects when first asked, and asks again only on demand.
+/// What only Kafka knows of a stage. It asks only on demand.
 /// A caller waits for a moment at most, so that an outage does not hide the node's own figures.
 class Survey {
  public:
   using Members = std::map<std::string, std::vector<ShardId>>;  ///< By address.
 
-  Survey(Job& job, KafkaSettings settings);
-  ~Survey();
+  Survey(const Job& job, std::weak_ptr<const KafkaJob> kafka)
+      : job_(job), kafka_(std::move(kafka)) {}
 
   /// As last known. They are looked up again once the node has seen a rebalance.
   Members members();
@@ -40,12 +40,9 @@ class Survey {
 
   template <class Value, class LookUp>
   Known<Value> refreshed(Known<Value>& known, Millis lifetime, LookUp look_up);
-  const KafkaJob& kafka();
 
-  Job& job_;
-  KafkaSettings settings_;
-  std::once_flag connected_;
-  std::unique_ptr<KafkaJob> kafka_;
+  const Job& job_;
+  std::weak_ptr<const KafkaJob> kafka_;  ///< Gone once the stage has ended.
   std::mutex mutex_;
   // Last, since their end waits for look-ups that use the rest.
   Known<Members> members_;

@@ -6,7 +6,13 @@ const quiet = (text) => html("span", {class: "quiet"}, text);
 const badge = (text, kind = text) => html("span", {class: `badge ${kind}`}, text);
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const sum = (items, name) => items.reduce((total, item) => total + item[name], 0);
-const size = (bytes) => `${compact(bytes / 2 ** 20)} MiB`;
+
+function size(bytes) {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1024)) / 10), 4);
+  return `${(bytes / 1024 ** power).toFixed(1)} ${"KMGT"[power - 1]}iB`;
+}
+
+const stored = (keys, bytes) => (keys > 0 ? `${compact(keys)} keys, ${size(bytes)}` : size(bytes));
 
 const histories = new Map();
 const shown = new Map();
@@ -50,12 +56,12 @@ function showFigure(id, history, format, note) {
 
 function drawNode(node, allShards) {
   const shards = allShards.filter((shard) => shard.node === node.address && shard.stage === node.stage);
-  const title = (shard) => `lag ${shard.lag ?? "unknown"}, ${compact(shard.keys)} keys, ${size(shard.bytes)}`;
+  const title = (shard) => `lag ${shard.lag ?? "unknown"}, ${stored(shard.keys, shard.bytes)}`;
   return html("div", {class: "node"},
     html("div", {class: "line"},
       html("b", {}, node.stage ? `${node.address} for ${node.stage}` : node.address),
       badge(node.state),
-      quiet(`${compact(sum(shards, "keys"))} keys, ${size(sum(shards, "bytes"))}, ` +
+      quiet(`${stored(sum(shards, "keys"), sum(shards, "bytes"))}, ` +
             `back-pressure ${Math.round(100 * node["back-pressure"])}%`)),
     html("p", {class: "bad"}, node.trouble),
     html("div", {class: "shards"}, ...shards.map((shard) => html("span", {class: "shard", title: title(shard)}, shard.shard))));
