@@ -60,12 +60,16 @@ Event EventPacker::unpack(std::string_view input, std::string_view packed, Arena
     }
     event.meta = meta;
   }
+  if (!fields_.read(event, arena)) return event;
+  // Its source has been given another key-format since, or other fields. The bytes are still the
+  // event's.
+  const std::string_view key = std::exchange(record->key, {});
   if (fields_.read(event, arena)) {
-    // Its source has been given other fields since. The bytes are still the event's.
     event.author = no_author;
     event.retyped = false;
     fields_.read(event, arena);
   }
+  record->key = key;
   return event;
 }
 

@@ -207,18 +207,18 @@ class ProtobufSchema final : public Schema {
                 .packed = source.is_packed(),
                 .required = source.is_required(),
                 .has_presence = source.has_presence() || in_entry};
-    if (const auto* message = source.message_type()) field.message = &message_of(defined(*message));
-    if (const auto* values = source.enum_type()) field.values = &enum_of(defined(*values));
+    if (const auto* message = source.message_type()) field.message = &message_of(*defined(message));
+    if (const auto* values = source.enum_type()) field.values = &enum_of(*defined(values));
     if (!field.repeated && (!source.has_presence() || source.has_default_value() || in_entry))
       field.fallback = default_of(source, arena_);
     return field;
   }
 
   template <class Type>
-  static const Type& defined(const Type& type) {
-    if (!type.is_placeholder()) return type;
+  static const Type* defined(const Type* type) {
+    if (!type->is_placeholder()) return type;
     throw SchemaError(fmt::format("the type {} is not defined; is an imported file missing?",
-                                  excerpt(type.full_name())));
+                                  excerpt(type->full_name())));
   }
 
   bool indexed_;

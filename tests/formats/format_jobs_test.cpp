@@ -102,11 +102,11 @@ TEST(Formats, AFileGetsJson) {
 }
 
 TEST(Formats, EventsAndKeysAreReadAgainAfterALinkAndACrash) {
+  const std::string nearest = "kind: nearest, wait: 1s, ttl: 1m";
   JobDriver job(job_with(
       {source(as_avro + ", key-format: long", "a"), source(as_protobuf, "b"),
        "once: {type: dedup, input: a, key: kafka.key, ttl: 1d}",
-       "pair: {type: join, kind: nearest, left: once, right: b, key: id, time: at, wait: 1s, ttl: "
-       "1m}",
+       "pair: {type: join, left: once, right: b, key: id, time: at, " + nearest + "}",
        "alone: {type: map, input: pair.unpaired, fields: {next: kafka.key + 1, by: buyer.name}}",
        "both: {type: map, input: pair, fields: {left: left, by: right.buyer.name}}",
        sink("[alone, both]")}));

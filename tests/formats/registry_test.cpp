@@ -23,7 +23,7 @@ using ::testing::UnorderedElementsAre;
 class RealRegistry {
  public:
   RealRegistry() { run_command(command_ + " up >" + shell_word(directory_ / "url")); }
-  ~RealRegistry() { EXPECT_EQ(std::system((command_ + " down").c_str()), 0); }
+  ~RealRegistry() { EXPECT_NO_THROW(run_command(command_ + " down")); }
 
   std::string url() const { return read_lines(directory_ / "url").at(0); }
 
