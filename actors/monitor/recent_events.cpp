@@ -14,9 +14,9 @@ std::vector<std::string_view> last_values(const Cuts& cuts, const std::string& t
   for (const auto& cut : cuts) {
     for (const auto& [target, records] : cut->outputs) {
       if (topic.empty() ? target->file != file : target->topic != topic) continue;
-      for (auto record = records.rbegin(); record != records.rend(); ++record) {
+      for (size_t left = records.size(); left > 0; --left) {
         if (values.size() == RecentEvent::most_kept) return values;
-        values.push_back(record->value);
+        values.push_back(records[left - 1].value);
       }
     }
   }

@@ -16,7 +16,8 @@ constexpr Millis ends_lifetime = 5'000;
 }  // namespace
 
 template <class Value, class LookUp>
-Survey::Known<Value> Survey::refreshed(Known<Value>& known, Millis lifetime, LookUp look_up) {
+Survey::Known<Value> Survey::refreshed(Known<Value>& known, Millis lifetime,
+                                       const LookUp& look_up) {
   const Millis now = job_.clock();
   const int64_t restores = job_.monitor->restores();
   std::unique_lock lock(mutex_);

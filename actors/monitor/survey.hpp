@@ -39,7 +39,7 @@ class Survey {
   };
 
   template <class Value, class LookUp>
-  Known<Value> refreshed(Known<Value>& known, Millis lifetime, LookUp look_up);
+  Known<Value> refreshed(Known<Value>& known, Millis lifetime, const LookUp& look_up);
 
   const Job& job_;
   std::weak_ptr<const KafkaJob> kafka_;  ///< Gone once the stage has ended.

@@ -1,5 +1,7 @@
 #include "actors/monitor/taps.hpp"
 
+#include <fmt/format.h>
+
 #include "actors/monitor/json.hpp"
 #include "actors/steps/event_json.hpp"
 

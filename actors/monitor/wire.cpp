@@ -52,12 +52,12 @@ template <class Fields>
 auto inspect(Fields& fields, KeyAnswer& answer) {
   Millis recorded = answer.recorded.value_or(never);
   auto result = fields(recorded, answer.now);
-  if (recorded != never) answer.recorded = recorded;
+  if (Fields::writes_state && recorded != never) answer.recorded = recorded;
   return result;
 }
 
 template <class Message>
-std::string to_wire(Message message) {
+std::string to_wire(const Message& message) {
   std::vector<char> bytes;
   caf::binary_serializer(nullptr, bytes)(message);
   return {bytes.begin(), bytes.end()};
@@ -71,10 +71,10 @@ Message from_wire(const std::string& bytes) {
   return message;
 }
 
-template std::string to_wire(KeyAnswer);
-template std::string to_wire(KeyQuestion);
-template std::string to_wire(Report);
-template std::string to_wire(Tap);
+template std::string to_wire(const KeyAnswer&);
+template std::string to_wire(const KeyQuestion&);
+template std::string to_wire(const Report&);
+template std::string to_wire(const Tap&);
 template KeyAnswer from_wire(const std::string&);
 template KeyQuestion from_wire(const std::string&);
 template Report from_wire(const std::string&);

@@ -7,7 +7,7 @@
 namespace weir {
 
 template <class Message>
-std::string to_wire(Message message);
+std::string to_wire(const Message& message);
 
 /// Throws Failure.
 template <class Message>

@@ -193,7 +193,7 @@ TEST_F(OneNode, AKeyExpiresOnItsStepsClock) {
   EXPECT_THAT(why({"once", "1"}).output,
               HasSubstr("is held: first seen at 2020-01-01T00:00:00.250Z in event time, and "
                         "expires at 2020-01-01T01:00:00.250Z"));
-  pipe_ << R"({"id":3,"at":"2020-01-01T01:05:00Z"})" << std::endl;
+  pipe_ << R"({"id":3,"at":"2020-01-01T01:05:00Z"})" << '\n' << std::flush;
   node_->run_until("the key expires", [&] {
     return why({"once", "1"}).output.find("is not held") != std::string::npos;
   });
