@@ -8,6 +8,7 @@ namespace weir::testing {
 
 /// Runs a shell command, and throws unless it succeeds.
 inline void run_command(const std::string& command) {
+  // NOLINTNEXTLINE(bugprone-command-processor)
   if (std::system(command.c_str()) != 0) throw std::runtime_error("this failed: " + command);
 }
 
