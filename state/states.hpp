@@ -31,12 +31,12 @@ struct Codec<std::string_view> {
 namespace detail {
 
 template <class Visit, class... Arguments>
-bool goes_on(Visit& visit, Arguments... arguments) {
+bool goes_on(Visit& visit, Arguments&&... arguments) {
   if constexpr (std::is_void_v<std::invoke_result_t<Visit&, Arguments...>>) {
-    visit(std::move(arguments)...);
+    visit(std::forward<Arguments>(arguments)...);
     return true;
   } else {
-    return visit(std::move(arguments)...);
+    return visit(std::forward<Arguments>(arguments)...);
   }
 }
 

@@ -51,7 +51,8 @@ class Aggregate : public api::KeyedOperator {
     for (size_t index = 0; index < labels_.size(); ++index) {
       const Formulas::Field& field = formulas_.fields[index];
       const Value value = api::evaluate(field, terms_, context.arena());
-      if (!append_json(json_ += labels_[index], value)) throw failure(field, value, start);
+      json_ += labels_[index];
+      if (!append_json(json_, value)) throw failure(field, value, start);
     }
     context.emit_new(api::out, json_ += '}', end - 1);
   }

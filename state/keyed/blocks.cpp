@@ -7,8 +7,9 @@ namespace weir::keyed {
 
 Blocks::Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory)
     : memory_(backend == StateBackend::memory ? std::numeric_limits<size_t>::max() / 4 : memory),
-      max_indexed_(CellTable<Location>::capacity_within(memory_ / 3)),
-      log_(reader, manifest, memory_ / 2),
+      // A slot spares a block the shelf, and so is worth far more than its bytes of cached page.
+      max_indexed_(index_.aim_at_memory(memory_ / 4 * 3)),
+      log_(reader, manifest, memory_ / 4),
       shelf_(backend, reader, manifest) {
   log_.replay([&](CellId id, Location at, std::string_view block) {
     if (const Location* old = index_.find(id)) {
@@ -95,7 +96,7 @@ void Blocks::clean(StateChanges& out) {
 void Blocks::fit_memory() {
   // The state was written with more memory than it has now.
   if (index_.capacity() > max_indexed_ && index_.size() <= max_indexed_) index_.shrink_to_fit();
-  const size_t used = std::min(index_.memory() + log_.memory(), memory_ / 2);
+  const size_t used = std::min(index_.memory() + log_.memory(), memory_ / 8 * 7);
   log_.limit_cache(memory_ - used);
 }
 

@@ -40,10 +40,10 @@ class Blocks {
   void fit_memory();
 
   size_t memory_;
+  CellTable<Location> index_;
   size_t max_indexed_;
   PageLog log_;
   Shelf shelf_;
-  CellTable<Location> index_;
   std::array<CellId, prefetch_lag> prefetched_;
   size_t prefetches_ = 0;
   size_t put_bytes_ = 0;  ///< In this cut.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -22,13 +23,12 @@ class CellTable {
 
  public:
   CellTable() = default;
-  explicit CellTable(size_t capacity) : slots_(slots_for(capacity)) {}
+  explicit CellTable(size_t capacity) { resize(slots_for(capacity)); }
 
-  /// How many values a table of at most `bytes` holds.
-  static size_t capacity_within(size_t bytes) {
-    size_t slots = min_slots;
-    while (2 * slots * sizeof(Slot) <= bytes) slots *= 2;
-    return capacity_of(slots);
+  /// Lets it stop growing at `bytes`, unless it must hold more. Returns how many values that is.
+  size_t aim_at_memory(size_t bytes) {
+    aimed_slots_ = std::max(bytes / sizeof(Slot), min_slots);
+    return capacity_of(aimed_slots_);
   }
 
   size_t size() const { return size_; }
@@ -48,7 +48,7 @@ class CellTable {
 
   /// The id must be new.
   void insert(CellId id, Value value) {
-    if (size_ == capacity()) resize(2 * slots_.size());
+    if (size_ == capacity()) resize(grown(slots_.size()));
     slots_[place(id)] = {id, value};
     ++size_;
   }
@@ -57,7 +57,7 @@ class CellTable {
   void erase(CellId id) {
     size_t hole = place(id);
     for (size_t at = wrap(hole + 1); slots_[at].id != CellId{}; at = wrap(at + 1)) {
-      if (wrap(at - home(slots_[at].id)) < wrap(at - hole)) continue;
+      if (distance(home(slots_[at].id), at) < distance(hole, at)) continue;
       slots_[hole] = slots_[at];
       hole = at;
     }
@@ -71,15 +71,20 @@ class CellTable {
   static constexpr size_t min_slots = 16;
 
   static size_t capacity_of(size_t slots) { return slots / 4 * 3; }
-  static size_t slots_for(size_t capacity) {
+  size_t grown(size_t slots) const {
+    return slots < aimed_slots_ ? std::min(2 * slots, aimed_slots_) : 2 * slots;
+  }
+  size_t slots_for(size_t capacity) const {
     size_t slots = min_slots;
-    while (capacity_of(slots) < capacity) slots *= 2;
+    while (capacity_of(slots) < capacity) slots = grown(slots);
     return slots;
   }
 
-  size_t wrap(size_t at) const { return at & (slots_.size() - 1); }
+  size_t wrap(size_t at) const { return at >= count_ ? at - count_ : at; }
+  size_t distance(size_t from, size_t to) const { return wrap(to + count_ - from); }
+  /// Ids keep their order in a table of any size, so resizing runs through both tables once.
   size_t home(CellId id) const {
-    return wrap((id.low + (id.high << 20)) * 0x9E3779B97F4A7C15 >> 32);
+    return ((id.low + (id.high << 20)) * 0x9E3779B97F4A7C15 >> 32) * count_ >> 32;
   }
 
   size_t place(CellId id) const {
@@ -89,12 +94,15 @@ class CellTable {
   }
 
   void resize(size_t slots) {
+    count_ = slots;
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots))) {
       if (slot.id != CellId{}) slots_[place(slot.id)] = slot;
     }
   }
 
   std::vector<Slot> slots_{min_slots};
+  size_t count_ = min_slots;  ///< Of slots. Asking the vector would take a division.
+  size_t aimed_slots_ = 0;
   size_t size_ = 0;
 };
 

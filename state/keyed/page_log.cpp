@@ -8,13 +8,16 @@ namespace weir::keyed {
 namespace {
 
 constexpr size_t page_bytes = 8 << 10;
+/// For state that outgrows the cache, where a block may cost the reading of its whole page.
+constexpr size_t small_page_bytes = 3 << 10;
 constexpr size_t block_header = sizeof(CellId) + sizeof(uint16_t);
 /// What a page costs besides its bytes, in the cache and as a record.
 constexpr size_t page_overhead = 80;
 
 /// Full pages all get the same room, since malloc is slow to sort free blocks of many sizes.
 size_t room_for(size_t size) {
-  return size > page_bytes - page_bytes / 16 ? std::max(size, page_bytes) : size;
+  const size_t full = size > small_page_bytes ? page_bytes : small_page_bytes;
+  return size > full - full / 10 ? std::max(size, full) : size;
 }
 
 size_t cache_cost(size_t size) {
@@ -83,9 +86,10 @@ void PageLog::begin_cut() {
 }
 
 PageLog::Location PageLog::append(CellId id, std::string_view block, StateChanges& out) {
-  if (!open_page_.empty() && open_page_.size() + block_header + block.size() > page_bytes)
+  const size_t full = live_bytes_ > cache_limit_ ? small_page_bytes : page_bytes;
+  if (!open_page_.empty() && open_page_.size() + block_header + block.size() > full)
     close_page(out);
-  if (open_page_.empty()) open_page_.reserve(page_bytes);
+  if (open_page_.empty()) open_page_.reserve(full);
   const auto size = static_cast<uint16_t>(block.size());
   ByteWriter(open_page_).put(id.low, id.high, size);
   const auto offset = static_cast<uint16_t>(open_page_.size());
