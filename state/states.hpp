@@ -139,7 +139,7 @@ class ListState {
   /// Calls `visit(value)` in the order of adding.
   template <class Visit>
   void for_each(Visit visit) const {
-    map_.for_each([&](Place, T value) { return detail::goes_on(visit, std::move(value)); });
+    map_.for_each([&](Place, T&& value) { return detail::goes_on(visit, std::move(value)); });
   }
 
   /// With a TTL, this has to count.

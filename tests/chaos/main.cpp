@@ -44,7 +44,7 @@ Schedule make_schedule(const Options& options) {
   Schedule round;
   for (const Fault& fault : all_faults()) {
     if (options.only.empty() || std::ranges::count(options.only, fault.kind) > 0) {
-      round.push_back({fault, {.variant = random() % 12}});
+      round.push_back({fault, {.variant = random() % 12, .random = random}});
     }
   }
   const size_t length = options.faults > 0 ? options.faults : round.size();
