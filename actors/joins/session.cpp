@@ -29,12 +29,15 @@ class Session final : public Join {
     });
     starts_.put(end, start);
     hold(arrival, context);
-    key_.due = starts_.first_key().value();
+    // A session that grows keeps its timer, which moves on when it fires.
+    key_.due = std::min(key_.due, end);
   }
 
   void settle(Context& context) override {
-    if (!close_window(key_.due, key_.due, settings_.limit, context)) return;
-    starts_.erase(key_.due);
+    if (starts_.contains(key_.due)) {
+      if (!close_window(key_.due, key_.due, settings_.limit, context)) return;
+      starts_.erase(key_.due);
+    }
     key_.due = starts_.first_key().value_or(forever);
   }
 
