@@ -1,8 +1,8 @@
 """One program's run over input that lies ready on Kafka."""
 
-import itertools
 import subprocess
 import sys
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -16,7 +16,6 @@ from .tools import TOOL, call, clear_state, recreate, require_count, words
 
 WARM_UP_SHARE = 0.3
 PATIENCE_SECONDS = 900
-RUN_NUMBERS = itertools.count()
 
 
 class Moment(NamedTuple):
@@ -26,7 +25,7 @@ class Moment(NamedTuple):
 
 
 def new_group() -> str:
-    return f"run-{next(RUN_NUMBERS)}"
+    return f"run-{uuid.uuid4().hex}"
 
 
 @contextmanager
