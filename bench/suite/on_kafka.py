@@ -48,25 +48,27 @@ def latency(options: Options) -> None:
     print_table(f"Latency at {LATENCY_RATE:,} clicks a second", options.medians(rows))
 
 
-def write_visits(keys: int) -> None:
+def write_visits(number: int, keys: int) -> None:
     """Each visit has one event on each side. Both sides come in order of time."""
-    with (WORK / "red.csv").open("w") as red, (WORK / "green.jsonl").open("w") as green:
-        for number in range(keys):
-            time_ms, session = (
-                1_700_000_000_000 + number,
-                f"{number * 0x9E3779B97F4A7C15 % 2**64:x}",
-            )
-            red.write(f"{number},{time_ms},{session}\n")
-            green.write(f'{{"id":{number},"timestamp":{time_ms + 50},"session":"{session}"}}\n')
+    with (WORK / f"red-{number}").open("w") as red, (WORK / f"green-{number}").open("w") as green:
+        for visit in range(number * keys, (number + 1) * keys):
+            time_ms, session = 1_700_000_000_000 + visit, f"{visit * 0x9E3779B97F4A7C15 % 2**64:x}"
+            red.write(f"{visit},{time_ms},{session}\n")
+            green.write(f'{{"id":{visit},"timestamp":{time_ms + 50},"session":"{session}"}}\n')
+
+
+def load_visits(number: int) -> None:
+    if number == 0:
+        recreate(["red", "green"], 8)
+    for side in ("red", "green"):
+        call(TOOL, "load-lines", WORK / f"{side}-{number}", side)
 
 
 def join(options: Options) -> None:
-    keys = options.scaled(4_000_000)
-    write_visits(keys)
-    recreate(["red", "green"], 8)
+    keys, rounds = options.scaled(1_000_000), 4
+    for number in range(rounds):
+        write_visits(number, keys)
     recreate(["not-matched-events", "unpaired-events"], 1)
-    call(TOOL, "load-lines", WORK / "red.csv", "red")
-    call(TOOL, "load-lines", WORK / "green.jsonl", "green")
     peers = {
         name: peer("flink", "FlinkNearest", rocksdb, 10_000, f"-Dwait-ms={JOIN_WAIT_MS}")
         for name, rocksdb in (("Flink, heap", False), ("Flink, RocksDB", True))
@@ -76,9 +78,10 @@ def join(options: Options) -> None:
         job=ROOT / "config/jobs/red-green.yaml",
         until_end=False,
     )
-    table = Trial(2 * keys, keys, ["result"]).compare(options, {"weir": own, **peers})
+    trial = Trial(2 * keys * rounds, keys * rounds, ["result"], rounds=rounds, feed=load_visits)
+    table = trial.compare(options, {"weir": own, **peers})
     add_ratios(table, "weir", list(peers))
-    print_table(f"Nearest join of {2 * keys:,} events", table)
+    print_table(f"Nearest join, {rounds} rounds of {keys:,} keys", table)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -62,6 +62,9 @@ class Trial:
     expected: int
     topics: Sequence[str]
     times_first_output: bool = False
+    # With several rounds, `feed` loads the input of each once the last has all its output.
+    rounds: int = 1
+    feed: Callable[[int], None] = lambda _: None
     digest: str = ""
 
     def compare(self, options: Options, programs: Mapping[str, Program]) -> Table:
@@ -69,10 +72,11 @@ class Trial:
 
     def run(self, name: str, program: Program) -> Figures:
         recreate(self.topics, 4 if len(self.topics) < 100 else 1)
+        self.feed(0)
         with running(program, new_group()) as processes:
             moments = []
             if self.times_first_output or not program.ends_by_itself:
-                moments = follow(processes[0], self.topics, self.expected, program.ends_by_itself)
+                moments = self.watch(processes[0], program.ends_by_itself)
             if program.ends_by_itself:
                 for process in processes:
                     process.finish()
@@ -93,6 +97,17 @@ class Trial:
             first = next((each for each in moments if each.outputs > 0), end)
             figures[FIRST_OUTPUT] = 1000 * first.seconds
         return figures
+
+    def watch(self, process: Process, may_end: bool) -> list[Moment]:
+        moments = []
+        for number in range(self.rounds):
+            if number > 0:
+                self.feed(number)
+            goal = self.expected * (number + 1) // self.rounds
+            moments += follow(process, self.topics, goal, may_end)
+            if self.rounds > 1:
+                del moments[number:-1]  # Within a round, output says little of the work done.
+        return moments
 
     def check_output(self, name: str) -> None:
         # End offsets count transaction markers too, so the last records may still be to come.
