@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "messages/replay.hpp"
+
 namespace weir {
 
 Counts zero_counts(const JobPlan& plan) {
@@ -57,7 +59,7 @@ std::vector<StepTotals> totals_of(const JobPlan& plan, const Counts& counts) {
     StepTotals& row = totals.emplace_back(step.name, counts.taken[index]);
     if (plan.ports[step.ports.front()].name != "out") row.ports.emplace_back("out", 0);
     for (const PortId port : step.ports) {
-      if (counts.emitted[port] == 0 && plan.ports[port].name == "replay-skipped") continue;
+      if (counts.emitted[port] == 0 && plan.ports[port].name == skipped_port) continue;
       row.ports.emplace_back(plan.ports[port].name, counts.emitted[port]);
     }
     row.ports.emplace_back("dead-letter", counts.emitted[step.dead_letter]);

@@ -7,6 +7,7 @@
 #include "config/declared_fields.hpp"
 #include "config/source_step.hpp"
 #include "messages/bytes.hpp"
+#include "messages/replay.hpp"
 
 namespace weir::config {
 namespace {
@@ -85,7 +86,7 @@ uint64_t plan_hash(const JobPlan& job) {
     std::visit(RouteOptions{digest, job}, step.spec);
     for (const PortId id : step.ports) {
       const Port& port = job.ports[id];
-      if (port.name == "replay-skipped") continue;
+      if (port.name == skipped_port) continue;
       digest.add("port", port.name);
       if (port.fate == Fate::unrouted) digest.add("unrouted");
       if (port.goes_home) digest.add("goes-home");

@@ -7,6 +7,7 @@
 #include "config/sink_step.hpp"
 #include "config/source_step.hpp"
 #include "config/step_reader.hpp"
+#include "messages/replay.hpp"
 
 namespace weir::config {
 namespace {
@@ -17,7 +18,7 @@ StepSpec read_filter(StepReader& step) {
 }
 
 StepSpec read_split(StepReader& step) {
-  const Names reserved{"other", "out", "in", "dead-letter", "replay-skipped"};
+  const Names reserved{"other", "out", "in", "dead-letter", skipped_port};
   SplitSpec split;
   for (const Option& route : step.options.required("routes").nonempty_entries("a route")) {
     route.check_name();

@@ -4,6 +4,7 @@
 
 #include "config/operator_kind.hpp"
 #include "messages/json_writer.hpp"
+#include "messages/replay.hpp"
 
 namespace weir::config {
 namespace {
@@ -221,7 +222,7 @@ class Wiring {
     const auto is_shared = [&](const Feed& link) { return readers[{link.from, link.port}] > 1; };
     for (const Draft* draft : drafts) {
       if (std::ranges::none_of(draft->links, is_shared)) continue;
-      job_.steps[*draft->index].ports.push_back(add_port("replay-skipped", *draft, Fate::ends));
+      job_.steps[*draft->index].ports.push_back(add_port(skipped_port, *draft, Fate::ends));
     }
   }
 

@@ -13,7 +13,7 @@
 namespace weir {
 
 /// Raised with any change to these messages or to the encoding of slices.
-inline constexpr uint32_t wire_version = 2;
+inline constexpr uint32_t wire_version = 1;
 
 using HelloAtom = caf::atom_constant<caf::atom("weirHello")>;
 using ProbeAtom = caf::atom_constant<caf::atom("weirProbe")>;

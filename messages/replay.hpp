@@ -14,6 +14,9 @@ namespace weir {
 
 inline constexpr std::string_view replay_suffix = ".weir-replay";
 
+/// The port of a step whose branch a replayed event has already been through.
+inline constexpr const char* skipped_port = "replay-skipped";
+
 inline bool is_replay(const Input& input) {
   return input.topic.ends_with(replay_suffix);
 }

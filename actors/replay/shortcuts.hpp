@@ -1,15 +1,11 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "config/plan.hpp"
 #include "messages/batch.hpp"
 
 namespace weir {
-
-/// The port of a step whose branch a replayed event has already been through.
-inline constexpr std::string_view skipped_port = "replay-skipped";
 
 bool has_replays(const Batch& batch);
 

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "actors/replay/shortcuts.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_writer.hpp"
+#include "messages/replay.hpp"
 
 namespace weir {
 namespace {

@@ -99,7 +99,7 @@ void DeadLetters::process(Batch& batch) {
 }
 
 void DeadLetters::write(const Event& event, const Step& step, Batch& batch) {
-  TargetOutputs& tray = outbox_.fixed();
+  Outbox::Tray& tray = outbox_.fixed();
   if (!tray.target) tray.target = topics_.require(plan_.dead_letter_topic);
   for (size_t limit = tray.target->max_bytes; limit > 0; limit /= 2) {
     const LetterWriter letter(event, step, plan_.group_id, limit);

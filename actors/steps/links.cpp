@@ -85,7 +85,7 @@ void LinkWriter::write_mark(const Mark& mark, Batch& batch) {
 }
 
 bool LinkWriter::write(Batch& batch) {
-  TargetOutputs& outputs = tray();
+  Outbox::Tray& outputs = tray();
   const bool is_line = !outputs.target->file.empty();
   if (is_line) record_ = to_base64(record_);
   const Output output{.value = record_, .timestamp = batch.now};
@@ -94,8 +94,8 @@ bool LinkWriter::write(Batch& batch) {
   return true;
 }
 
-TargetOutputs& LinkWriter::tray() {
-  TargetOutputs& tray = outbox_.fixed();
+Outbox::Tray& LinkWriter::tray() {
+  Outbox::Tray& tray = outbox_.fixed();
   if (!tray.target) tray.target = topics_.link(link_.topic, shard_);
   return tray;
 }

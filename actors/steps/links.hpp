@@ -32,7 +32,7 @@ class LinkWriter final : public Operator {
   void write_mark_if_due(Batch& batch);
   void write_mark(const Mark& mark, Batch& batch);
   bool write(Batch& batch);
-  TargetOutputs& tray();
+  Outbox::Tray& tray();
 
   const Step& step_;
   const Link& link_;

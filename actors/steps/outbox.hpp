@@ -1,10 +1,12 @@
 #pragma once
 
-#include <functional>
+#include <array>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+
+#include <xxhash.h>
 
 #include "messages/batch.hpp"
 #include "messages/cut.hpp"
@@ -22,22 +24,28 @@ inline size_t wire_size(const Output& output) {
 /// can be freed at once.
 class Outbox {
  public:
+  struct Tray : TargetOutputs {
+    size_t arena = 0;
+  };
+
   /// The tray for the target that the config names. A cut leaves it with no target.
-  TargetOutputs& fixed() { return fixed_; }
+  Tray& fixed() { return fixed_; }
 
   /// Null unless `open` was called with this name since the last cut.
-  TargetOutputs* find(std::string_view name) {
+  Tray* find(std::string_view name) {
     const auto found = trays_.find(name);
     return found == trays_.end() ? nullptr : &found->second;
   }
 
-  TargetOutputs& open(std::string_view name, std::shared_ptr<const Target> target) {
-    return trays_[std::string(name)] = {std::move(target)};
+  Tray& open(std::string_view name, std::shared_ptr<const Target> target) {
+    const size_t arena = trays_.size() % arenas_.size();
+    return trays_[names_.copy(name)] = {{std::move(target)}, arena};
   }
 
-  void add(TargetOutputs& tray, const Output& output, Batch& batch) {
-    tray.records.push_back({arena_.copy(output.key), arena_.copy(output.value),
-                            arena_.copy(output.headers), output.timestamp});
+  void add(Tray& tray, const Output& output, Batch& batch) {
+    Arena& arena = arenas_[tray.arena];
+    tray.records.push_back({arena.copy(output.key), arena.copy(output.value),
+                            arena.copy(output.headers), output.timestamp});
     batch.output_bytes += wire_size(output);
   }
 
@@ -46,19 +54,28 @@ class Outbox {
       if (!tray.records.empty()) cut.outputs.push_back(std::move(tray));
     }
     trays_.clear();
+    names_ = {};
     if (!fixed_.records.empty()) cut.outputs.push_back(std::move(fixed_));
     fixed_ = {};
-    cut.arenas.push_back(std::exchange(arena_, {}));
+    for (Arena& arena : arenas_) {
+      if (arena.bytes() > 0) cut.arenas.push_back(std::exchange(arena, {}));
+    }
   }
 
  private:
-  struct NameHash : std::hash<std::string_view> {
-    using is_transparent = void;
+  struct NameHash {
+    size_t operator()(std::string_view name) const { return XXH3_64bits(name.data(), name.size()); }
+  };
+  struct SameName {
+    bool operator()(std::string_view a, std::string_view b) const { return same_text(a, b); }
   };
 
-  std::unordered_map<std::string, TargetOutputs, NameHash, std::equal_to<>> trays_;
-  TargetOutputs fixed_;
-  Arena arena_;
+  std::unordered_map<std::string_view, Tray, NameHash, SameName> trays_;
+  Arena names_;
+  Tray fixed_;
+  /// Outputs are read a target at a time, long after they left the CPU's cache, so those of one
+  /// target should lie side by side.
+  std::array<Arena, 8> arenas_;
 };
 
 }  // namespace weir

@@ -38,7 +38,7 @@ void Sink::process(Events events, Batch& batch) {
 Sink::Refusal Sink::write(const Event& event, Batch& batch) {
   const Destination found = destination(event, batch.arena);
   if (const auto* refusal = std::get_if<Rejection>(&found)) return *refusal;
-  TargetOutputs& tray = *std::get<TargetOutputs*>(found);
+  Outbox::Tray& tray = *std::get<Outbox::Tray*>(found);
 
   const Record& record = *event.record;
   Output output{record.key, event.value, own_headers(record), record.timestamp};
@@ -69,7 +69,7 @@ Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
     return make_rejection(arena, "topic-illegal", "a topic name is a string, not this type: {}",
                           name.type_name());
   }
-  if (TargetOutputs* tray = outbox_.find(name.text())) return tray;
+  if (Outbox::Tray* tray = outbox_.find(name.text())) return tray;
 
   const std::string topic(name.text());
   const auto refuse = [&](std::string_view reason, std::string_view why) {
@@ -86,8 +86,8 @@ Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
   return &outbox_.open(topic, std::move(target));
 }
 
-TargetOutputs* Sink::fixed(const std::string& topic) {
-  TargetOutputs& tray = outbox_.fixed();
+Outbox::Tray* Sink::fixed(const std::string& topic) {
+  Outbox::Tray& tray = outbox_.fixed();
   if (!tray.target) {
     tray.target = spec_.file.empty() ? topics_.require(topic)
                                      : std::make_shared<Target>(Target{.file = spec_.file});

@@ -23,14 +23,14 @@ class Sink final : public StepOperator {
 
  private:
   using Refusal = std::optional<Rejection>;
-  using Destination = std::variant<TargetOutputs*, Rejection>;
+  using Destination = std::variant<Outbox::Tray*, Rejection>;
 
   void process(Events events, Batch& batch) override;
   Refusal write(const Event& event, Batch& batch);
 
   Destination destination(const Event& event, Arena& arena);
   Destination named_by_event(Value name, Arena& arena);
-  TargetOutputs* fixed(const std::string& topic);
+  Outbox::Tray* fixed(const std::string& topic);
 
   Refusal apply_options(const Event& event, const std::string& topic, Output& output, Batch& batch);
   Refusal fit_topic(const Target& target, Output& output, Batch& batch);

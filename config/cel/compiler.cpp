@@ -108,7 +108,8 @@ Node among(const Node& operand, std::vector<Syntax> literals) {
                     std::string_view text) { return set.contains(text); });
   }
   return with([strings](std::string_view text) {
-    return std::ranges::find(strings, text) != strings.end();
+    return std::ranges::any_of(strings,
+                               [&](std::string_view each) { return same_text(each, text); });
   });
 }
 
