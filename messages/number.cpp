@@ -115,6 +115,11 @@ double to_real(Value numeric) {
 }
 
 std::strong_ordering compare_numbers(Value left, Value right) {
+  const auto plain_integer = [](Value value) {
+    if (value.is(Kind::integer)) return std::optional(value.as_integer());
+    return value.is(Kind::number) ? parse_whole<int64_t>(value.text()) : std::nullopt;
+  };
+  if (const auto a = plain_integer(left), b = plain_integer(right); a && b) return *a <=> *b;
   // Rounding keeps order, so only numbers that round to one double need their digits.
   const double a = to_real(left);
   const double b = to_real(right);

@@ -139,6 +139,7 @@ Value with_digits(Value value, Arena& arena) {
 }
 
 bool has_its_type(const DeclaredField& field, Value value) {
+  if (value.is(Kind::string)) return field.type == FieldType::string;
   if (value.is(Kind::real)) return field.type == FieldType::real;
   return value.is(Kind::integer) && (field.type == FieldType::integer ||
                                      (field.type == FieldType::time &&

@@ -37,15 +37,18 @@ class Outbox {
     return found == trays_.end() ? nullptr : &found->second;
   }
 
-  Tray& open(std::string_view name, std::shared_ptr<const Target> target) {
+  void open(std::string_view name, std::shared_ptr<const Target> target) {
     const size_t arena = trays_.size() % arenas_.size();
-    return trays_[names_.copy(name)] = {{std::move(target)}, arena};
+    trays_[names_.copy(name)] = {{std::move(target)}, arena};
   }
 
   void add(Tray& tray, const Output& output, Batch& batch) {
     Arena& arena = arenas_[tray.arena];
-    tray.records.push_back({arena.copy(output.key), arena.copy(output.value),
-                            arena.copy(output.headers), output.timestamp});
+    Output& kept = tray.records.emplace_back();
+    kept.key = arena.copy(output.key);
+    kept.value = arena.copy(output.value);
+    kept.headers = arena.copy(output.headers);
+    kept.timestamp = output.timestamp;
     batch.output_bytes += wire_size(output);
   }
 

@@ -36,32 +36,35 @@ void Sink::process(Events events, Batch& batch) {
 }
 
 Sink::Refusal Sink::write(const Event& event, Batch& batch) {
-  const Destination found = destination(event, batch.arena);
-  if (const auto* refusal = std::get_if<Rejection>(&found)) return *refusal;
-  Outbox::Tray& tray = *std::get<Outbox::Tray*>(found);
+  Refusal refusal;
+  Outbox::Tray* tray = destination(event, refusal, batch.arena);
+  if (tray == nullptr) return refusal;
 
   const Record& record = *event.record;
   Output output{record.key, event.value, own_headers(record), record.timestamp};
-  Refusal refusal = apply_options(event, tray.target->topic, output, batch);
-  if (refusal) return refusal;
-  refusal = tray.target->file.empty() ? fit_topic(*tray.target, output, batch)
-                                      : fit_line(event, output, batch.arena);
-  if (!refusal) outbox_.add(tray, output, batch);
-  return refusal;
+  const Target& target = *tray->target;
+  if (auto unfit = apply_options(event, target.topic, output, batch)) return unfit;
+  if (auto unfit = target.file.empty() ? fit_topic(target, output, batch)
+                                       : fit_line(event, output, batch.arena))
+    return unfit;
+  outbox_.add(*tray, output, batch);
+  return std::nullopt;
 }
 
-Sink::Destination Sink::destination(const Event& event, Arena& arena) {
+Outbox::Tray* Sink::destination(const Event& event, Refusal& why_none, Arena& arena) {
   if (!spec_.topic_from) return fixed(spec_.topic);
   const Value name = spec_.topic_from->evaluate(event, arena);
-  if (name.is(Kind::error)) return expression_failed(*spec_.topic_from, name, {}, arena);
-  const Destination named = named_by_event(name, arena);
-  if (std::holds_alternative<Rejection>(named) && !spec_.fallback.empty()) {
-    return fixed(spec_.fallback);
+  if (Outbox::Tray* tray = name.is(Kind::string) ? outbox_.find(name.text()) : nullptr) return tray;
+  if (name.is(Kind::error)) {
+    why_none = expression_failed(*spec_.topic_from, name, {}, arena);
+    return nullptr;
   }
-  return named;
+  why_none = open(name, arena);
+  if (!why_none) return outbox_.find(name.text());
+  return spec_.fallback.empty() ? nullptr : fixed(spec_.fallback);
 }
 
-Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
+Sink::Refusal Sink::open(Value name, Arena& arena) {
   if (name.is_null()) {
     return make_rejection(arena, "topic-absent", "{} names no topic", spec_.topic_from->text());
   }
@@ -69,7 +72,6 @@ Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
     return make_rejection(arena, "topic-illegal", "a topic name is a string, not this type: {}",
                           name.type_name());
   }
-  if (Outbox::Tray* tray = outbox_.find(name.text())) return tray;
 
   const std::string topic(name.text());
   const auto refuse = [&](std::string_view reason, std::string_view why) {
@@ -83,7 +85,8 @@ Sink::Destination Sink::named_by_event(Value name, Arena& arena) {
   if (!allows(spec_, topic)) return refuse("topic-not-allowed", "matches nothing in allow");
   auto target = topics_.find(topic, spec_.create);
   if (!target) return refuse("topic-missing", "does not exist");
-  return &outbox_.open(topic, std::move(target));
+  outbox_.open(topic, std::move(target));
+  return std::nullopt;
 }
 
 Outbox::Tray* Sink::fixed(const std::string& topic) {

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <variant>
 
 #include "actors/formats/record_encoder.hpp"
 #include "actors/steps/operator.hpp"
@@ -23,13 +22,12 @@ class Sink final : public StepOperator {
 
  private:
   using Refusal = std::optional<Rejection>;
-  using Destination = std::variant<Outbox::Tray*, Rejection>;
 
   void process(Events events, Batch& batch) override;
   Refusal write(const Event& event, Batch& batch);
 
-  Destination destination(const Event& event, Arena& arena);
-  Destination named_by_event(Value name, Arena& arena);
+  Outbox::Tray* destination(const Event& event, Refusal& why_none, Arena& arena);
+  Refusal open(Value name, Arena& arena);
   Outbox::Tray* fixed(const std::string& topic);
 
   Refusal apply_options(const Event& event, const std::string& topic, Output& output, Batch& batch);
