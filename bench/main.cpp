@@ -35,7 +35,7 @@ void load_lines(const Options& options) {
   Producer producer(options.brokers, options.output);
   const int partitions = Admin(options.brokers).partition_count(options.output);
   std::ifstream file(options.file);
-  std::minstd_rand random;
+  std::minstd_rand random(options.clicks.seed);
   for (std::string line; std::getline(file, line);)
     producer.send(line, static_cast<int32_t>(random() % partitions));
   producer.flush();

@@ -57,8 +57,8 @@ ClusterMetadata Admin::metadata() const {
   return metadata;
 }
 
-std::map<std::string, Properties> Admin::topic_configs(
-    const std::vector<std::string>& topics) const {
+std::map<std::string, Properties> Admin::topic_configs(const std::vector<std::string>& topics,
+                                                       std::set<std::string>* denied) const {
   if (topics.empty()) return {};
   const Event reply = request(
       RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, "read topic settings", [&](auto* options, auto* queue) {
@@ -77,6 +77,10 @@ std::map<std::string, Properties> Admin::topic_configs(
     const std::string topic = rd_kafka_ConfigResource_name(resource);
     const auto code = rd_kafka_ConfigResource_error(resource);
     if (code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
+    if (code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED && denied != nullptr) {
+      denied->insert(topic);
+      continue;
+    }
     client_.check(code, "read the settings of topic " + topic);
     Properties& config = configs[topic];
     for (const auto* entry : items(rd_kafka_ConfigResource_configs, resource)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,8 +35,10 @@ class Admin {
 
   ClusterMetadata metadata() const;
 
-  /// Topics that do not exist are left out.
-  std::map<std::string, Properties> topic_configs(const std::vector<std::string>& topics) const;
+  /// Topics that do not exist are left out. With `denied`, so are those whose settings may not be
+  /// read, which are added to it.
+  std::map<std::string, Properties> topic_configs(const std::vector<std::string>& topics,
+                                                  std::set<std::string>* denied = nullptr) const;
 
   /// Does nothing if the topic exists. With `only_ask`, it only fails if it would.
   void create_topic(const std::string& topic, const NewTopic& layout, int replication_factor,

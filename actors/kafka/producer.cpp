@@ -78,7 +78,7 @@ void Producer::send(rd_kafka_topic_t* topic, int32_t partition, const Output& ou
       partition = by_key;  // The partition is newer than this client's metadata.
     } else {
       wait_for_deliveries(0);  // A failed delivery is the likelier cause, and says more.
-      throw client_.failure(code, fmt::format("write to {}", rd_kafka_topic_name(topic)));
+      throw gravest(client_.failure(code, fmt::format("write to {}", rd_kafka_topic_name(topic))));
     }
   }
   static_cast<void>(headers.release());  // The message owns them now.
@@ -94,10 +94,20 @@ void Producer::delivered(rd_kafka_t* /*handle*/, const rd_kafka_message_t* messa
   if (message->rkt == self.watched_) self.last_offsets_[message->partition] = message->offset;
 }
 
+/// When a transaction fails as a whole, its records are only purged. Any call for transactions then
+/// gives the cause, and this one changes nothing.
+Failure Producer::gravest(const Failure& symptom) const {
+  const Error error(rd_kafka_begin_transaction(client_.get()));
+  if (!error) return symptom;
+  const Failure cause = client_.failure(rd_kafka_error_code(error.get()), "write",
+                                        rd_kafka_error_string(error.get()));
+  return cause.remedy() == Remedy::halt && symptom.remedy() != Remedy::halt ? cause : symptom;
+}
+
 void Producer::wait_for_deliveries(int timeout_ms) {
   const auto unfinished = rd_kafka_flush(client_.get(), timeout_ms);
   // The flush itself succeeds after failed deliveries.
-  if (undelivered_) throw Failure(*undelivered_);
+  if (undelivered_) throw gravest(*undelivered_);
   if (unfinished && timeout_ms >= wait_step_ms) cancellation_.throw_if_requested();
 }
 

@@ -42,6 +42,7 @@ class Producer {
 
   template <class Call>
   void call_until_decided(std::string_view doing, Call call);
+  Failure gravest(const Failure& symptom) const;
   void wait_for_deliveries(int timeout_ms);
 
   const Cancellation& cancellation_;

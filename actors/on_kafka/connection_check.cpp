@@ -5,6 +5,7 @@
 #include "actors/kafka/consumer.hpp"
 #include "actors/kafka/producer.hpp"
 #include "actors/on_kafka/topic_catalog.hpp"
+#include "actors/on_kafka/write_trial.hpp"
 #include "actors/steps/sink.hpp"
 #include "messages/replay.hpp"
 
@@ -12,7 +13,6 @@ namespace weir {
 namespace {
 
 constexpr size_t most_write_trials = 20;
-constexpr size_t largest_write_trial = 16 << 20;
 
 class Check {
  public:
@@ -100,8 +100,6 @@ class Check {
     for (const std::string& topic : topics) attempt([&] { return write(topic); });
   }
 
-  /// A broker checks permission before size, so a record that is too large tests the one and is
-  /// stopped by the other.
   std::string write(const std::string& topic) const {
     const Target target = describe(topic);
     if (target.max_bytes < largest_input_ && topic != plan_.changelog_topic) {
@@ -110,21 +108,11 @@ class Check {
                           "become dead letters",
                           topic, target.max_bytes, largest_input_));
     }
-    if (target.max_bytes > largest_write_trial)
+    const Permission permission = try_writing(kafka_, target);
+    if (permission == Permission::denied)
+      throw Failure(Remedy::halt, "cannot write to {}: the broker denies it", topic);
+    if (permission == Permission::unknown)
       return fmt::format("{} exists; permission to write was not tried", topic);
-    Properties properties = kafka_.producer_properties(SIZE_MAX);
-    properties.erase("compression.type");
-    properties["compression.codec"] = "none";
-    const std::string too_large(target.max_bytes + 1, ' ');
-    kafka::Producer producer(plan_.label(), properties, never_);
-    producer.initialise();
-    producer.begin();
-    try {
-      producer.send(producer.topic(topic), 0, {.value = too_large});
-      producer.flush();
-    } catch (const Failure& failure) {
-      if (failure.remedy() != Remedy::restart_few_times) throw;
-    }
     return fmt::format("{} can be written: records of up to {} bytes", topic, target.max_bytes);
   }
 

@@ -6,6 +6,7 @@
 #include "actors/job.hpp"
 #include "actors/kafka/admin.hpp"
 #include "actors/kafka/group.hpp"
+#include "actors/on_kafka/denied_topics.hpp"
 
 namespace weir {
 
@@ -28,6 +29,7 @@ class KafkaJob {
   const std::string& address() const { return address_; }
   const kafka::Admin& admin() const { return admin_; }
   const kafka::Group& group() const { return group_; }
+  DeniedTopics& denied() const { return denied_; }
 
   Properties member_properties() const;
   Properties reader_properties() const;
@@ -77,6 +79,7 @@ class KafkaJob {
   std::string address_;
   kafka::Admin admin_;
   kafka::Group group_;
+  mutable DeniedTopics denied_;
   Millis tombstone_retention_ = 0;
 };
 

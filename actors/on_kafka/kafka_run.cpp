@@ -43,7 +43,13 @@ class KafkaRun final : public Run {
     append_to_files(cuts);
     Positions reached = exchange_unread({});
     raise_positions(reached, settled);
-    const ChangelogOffsets offsets = transactions_->commit(cuts, tagged(reached, job_id_));
+    ChangelogOffsets offsets;
+    try {
+      offsets = transactions_->commit(cuts, tagged(reached, job_id_));
+    } catch (const Failure& failure) {
+      if (failure.remedy() == Remedy::halt) catalog_.blame_denied_targets(cuts);
+      throw;
+    }
     std::vector<ShardWrite> writes;
     for (const auto& cut : cuts) {
       writes.push_back({cut->shard,

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "actors/log.hpp"
+#include "actors/on_kafka/write_trial.hpp"
 #include "actors/steps/sink.hpp"
 #include "config/topic_pattern.hpp"
 
@@ -54,7 +57,7 @@ TopicCatalog::TopicCatalog(const KafkaJob& kafka)
 }
 
 std::shared_ptr<const Target> TopicCatalog::find(const std::string& name, bool create) {
-  if (auto target = known(name)) return target;
+  if (auto target = known(name); target || is_denied(name)) return target;
   const std::scoped_lock loading(loading_mutex_);
   if (auto target = known(name)) return target;
   if ((create && try_to_create(name)) ||
@@ -106,9 +109,36 @@ std::shared_ptr<const Target> TopicCatalog::known(const std::string& name) const
   return found == targets_.end() ? nullptr : found->second;
 }
 
+bool TopicCatalog::is_denied(const std::string& name) const {
+  return kafka_.denied().contains(name);
+}
+
+bool TopicCatalog::is_fixed(const std::string& name) const {
+  return std::ranges::find(fixed_, name) != fixed_.end();
+}
+
+void TopicCatalog::blame_denied_targets(const Cuts& cuts) const {
+  std::map<std::string, const Target*> named;
+  for (const auto& cut : cuts) {
+    for (const TargetOutputs& outputs : cut->outputs) {
+      const Target& target = *outputs.target;
+      if (target.file.empty() && !is_fixed(target.topic)) named[target.topic] = &target;
+    }
+  }
+  std::vector<std::string> denied;
+  for (const auto& [name, target] : named) {
+    if (try_writing(kafka_, *target) != Permission::denied) continue;
+    kafka_.denied().set(name, true);
+    denied.push_back(name);
+  }
+  if (denied.empty()) return;
+  throw Failure(Remedy::restart_run,
+                "the broker denies writing to {}; its events become dead letters",
+                fmt::join(denied, ", "));
+}
+
 bool TopicCatalog::may_write(const std::string& name) const {
-  return std::ranges::find(fixed_, name) != fixed_.end() ||
-         std::ranges::any_of(kafka_.plan().steps, [&](const Step& step) {
+  return is_fixed(name) || std::ranges::any_of(kafka_.plan().steps, [&](const Step& step) {
            const auto* sink = std::get_if<SinkSpec>(&step.spec);
            return sink != nullptr && allows(*sink, name);
          });
@@ -118,11 +148,21 @@ void TopicCatalog::load(Targets kept) {
   const kafka::ClusterMetadata cluster = kafka_.admin().metadata();
   std::vector<std::string> unknown;
   for (const auto& [name, partitions] : cluster.partitions) {
-    if (!kept.contains(name) && may_write(name)) unknown.push_back(name);
+    // A denied topic is tried again only when all are described anew.
+    if (!kept.contains(name) && may_write(name) && (kept.empty() || !is_denied(name)))
+      unknown.push_back(name);
   }
-  for (const auto& [name, config] : kafka_.admin().topic_configs(unknown)) {
-    kept[name] =
-        std::make_shared<Target>(describe_target(name, cluster.partitions.at(name), config));
+  std::set<std::string> unreadable;
+  for (const auto& [name, config] : kafka_.admin().topic_configs(unknown, &unreadable)) {
+    const Target target = describe_target(name, cluster.partitions.at(name), config);
+    if (is_denied(name))
+      kafka_.denied().set(name, try_writing(kafka_, target) == Permission::denied);
+    if (!is_denied(name)) kept[name] = std::make_shared<Target>(target);
+  }
+  for (const std::string& name : unreadable) {
+    if (is_fixed(name))
+      throw Failure(Remedy::halt, "the broker denies DescribeConfigs on topic {}", name);
+    kafka_.denied().set(name, true);
   }
   listed_at_ = kafka_.job().clock();
   const std::scoped_lock lock(targets_mutex_);

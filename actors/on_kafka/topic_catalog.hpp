@@ -17,7 +17,12 @@ class TopicCatalog final : public Topics {
   explicit TopicCatalog(const KafkaJob& kafka);
 
   std::shared_ptr<const Target> find(const std::string& name, bool create) override;
+  bool is_denied(const std::string& name) const override;
   bool is_input(const std::string& name) const override;
+
+  /// After a commit was refused: if topics that events named are the cause, notes them, and throws
+  /// a Failure that only restarts the run.
+  void blame_denied_targets(const Cuts& cuts) const;
 
   /// Reads everything again, unless that was done lately.
   void keep_fresh();
@@ -28,6 +33,7 @@ class TopicCatalog final : public Topics {
   using Targets = std::map<std::string, std::shared_ptr<const Target>>;
 
   std::shared_ptr<const Target> known(const std::string& name) const;
+  bool is_fixed(const std::string& name) const;
   bool may_write(const std::string& name) const;
   bool try_to_create(const std::string& name);
   void load(Targets kept);

@@ -84,6 +84,8 @@ Sink::Refusal Sink::open(Value name, Arena& arena) {
   }
   if (!allows(spec_, topic)) return refuse("topic-not-allowed", "matches nothing in allow");
   auto target = topics_.find(topic, spec_.create);
+  if (!target && topics_.is_denied(topic))
+    return refuse("topic-denied", "is closed to this job by an ACL");
   if (!target) return refuse("topic-missing", "does not exist");
   outbox_.open(topic, std::move(target));
   return std::nullopt;

@@ -33,6 +33,9 @@ class Topics {
     return target;
   }
 
+  /// Why `find` gave null, if the topic does exist.
+  virtual bool is_denied(const std::string& /*name*/) const { return false; }
+
   /// Whether writing to the topic would feed the job its own output.
   virtual bool is_input(const std::string& name) const = 0;
 };

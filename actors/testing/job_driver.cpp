@@ -111,7 +111,7 @@ std::optional<Failure> JobDriver::work() {
     stage.feed(batch_size_);
     while (!stage.is_settled()) {
       if (process_->outcome.wait_for(poll_interval) == std::future_status::ready)
-        return process_->outcome.get().value();
+        return process_->outcome.get().value_or(Failure(Remedy::halt, "the job ended by itself"));
     }
   }
   return std::nullopt;

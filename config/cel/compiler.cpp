@@ -46,7 +46,7 @@ Node unary(Node operand, Body body) {
 }
 
 template <class Body>
-Node binary(const Nodes& operands, Body body) {
+Node binary(const Nodes& operands, const Body& body) {
   return node([first = operands[0], second = operands[1], body](const Event& event, Arena& arena) {
     const Value left = first->evaluate(event, arena);
     if (left.is(Kind::error)) return left;
@@ -96,7 +96,7 @@ Node among(const Node& operand, std::vector<Syntax> literals) {
     if (literal.form == Form::string) strings.emplace_back(literal.text);
     if (literal.form != Form::string) others.push_back(value_of(literal));
   }
-  const auto with = [&](auto has_string) {
+  const auto with = [&](const auto& has_string) {
     return unary(operand, [owner, others, has_string](Value value, Arena& arena) {
       if (value.is(Kind::string)) return Value::boolean(has_string(value.text()));
       const auto same = [&](Value other) { return equal(value, other, arena); };

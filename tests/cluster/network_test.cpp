@@ -10,6 +10,7 @@
 #include <caf/scoped_actor.hpp>
 
 #include "actors/shell.hpp"
+#include "tests/support/command.hpp"
 #include "tests/support/temp_dir.hpp"
 
 namespace weir {
@@ -89,9 +90,8 @@ TEST(Network, PeersCannotLookUpCafsOwnServers) {
 
 TEST(Network, AFailedHandshakeLeavesOtherConnectionsAlone) {
   const testing::TempDir certs;
-  const auto command = fmt::format("'{}/scripts/certs' '{}' node 2>/dev/null", WEIR_SOURCE_DIR,
-                                   certs.path().string());
-  ASSERT_EQ(std::system(command.c_str()), 0);
+  testing::run_command(testing::script("certs") + " " + testing::shell_word(certs.path()) +
+                       " node 2>/dev/null");
   const TlsFiles tls{certs / "node.pem", certs / "node.key", certs / "ca.pem"};
   TestNode client(1, tls);
   TestNode server(2, tls);

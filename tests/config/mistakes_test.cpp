@@ -200,7 +200,7 @@ TEST(Mistakes, InWiring) {
        {"x: {type: filter, input: s, where: a, discard: rejectd}", R"(did you mean "rejected"?)"},
        {"x: {type: split, input: s, routes: {a: b}}", R"(no port "out"; expected "a" or "other")"},
        {"x: {type: sink, input: s, topic: t}", R"(nothing leaves "x")"}});
-  const std::string dedup = ": {type: dedup, key: k, ttl: 1s, input: ";
+
   const std::string filter = ": {type: filter, where: a, input: ";
   expect_one_each(
       "a.yaml",

@@ -124,13 +124,12 @@ struct Restore {
 };
 
 Restore last_restore(const std::string& log) {
-  Restore restore;
   const std::string line = log.substr(log.rfind("restored "));
-  EXPECT_EQ(std::sscanf(line.c_str(), "restored %d %*s (%d from a local store): %*d %*s %zu bytes",
-                        &restore.shards, &restore.from_local_store, &restore.bytes),
-            3)
-      << line;
-  return restore;
+  const auto number_after = [&](const std::string& text) {
+    return std::stoi(line.substr(line.find(text) + text.size()));
+  };
+  return {number_after("restored "), number_after("shards ("),
+          static_cast<size_t>(number_after("records, "))};
 }
 
 TEST_F(Cluster, AfterAKillAnIntactDiskReplaysOnlyTheTail) {

@@ -103,10 +103,11 @@ TEST_F(CutOver, CheckNamesEveryFault) {
     return check.output.find("can be written") == std::string::npos;
   });
   EXPECT_TRUE(exited(check, 1, "check(s) failed"));
-  EXPECT_THAT(check.output, AllOf(HasSubstr("FAILED   cannot read " + in_),
-                                  HasSubstr("FAILED   topic " + in_ + "-missing does not exist"),
-                                  HasSubstr("FAILED   cannot write to " + out_),
-                                  HasSubstr("FAILED   cannot create topic " + changelog_)));
+  EXPECT_THAT(check.output,
+              AllOf(HasSubstr("FAILED   cannot read " + in_),
+                    HasSubstr("FAILED   topic " + in_ + "-missing does not exist"),
+                    HasSubstr("FAILED   cannot write to " + out_ + ": the broker denies"),
+                    HasSubstr("FAILED   cannot create topic " + changelog_)));
 
   set("kafka.producer.transaction.timeout.ms", "1000000");
   EXPECT_THAT(weir("check", {"--connect"}).output, HasSubstr("Transaction timeout is larger"));

@@ -1,6 +1,7 @@
 #include <chrono>
 
 #include "tests/support/job_test.hpp"
+#include "tests/support/wait.hpp"
 
 // What becomes of single records: bad ones, odd ones, and those with nowhere to go.
 
@@ -225,6 +226,33 @@ TEST_F(KafkaRecords, EachKindOfUnusableTopicHasItsReason) {
   EXPECT_EQ(broker_.written(in_), input.size());
   EXPECT_EQ(broker_.partition_count(missing), 0);
   EXPECT_EQ(broker_.partition_count(forbidden), 0);
+}
+
+TEST_F(KafkaRecords, ATopicThatAnAclClosesMakesDeadLettersAndStopsNothing) {
+  define_job(routing_steps);
+  create_topics();
+  const Strings closed = {job_ + "-no-configs", job_ + "-no-write"};
+  for (const std::string& topic : closed) broker_.create_topic(topic);
+  broker_.deny(closed[0], RD_KAFKA_ACL_OPERATION_DESCRIBE_CONFIGS);
+  broker_.deny(closed[1], RD_KAFKA_ACL_OPERATION_WRITE);
+  wait_until("the ACLs apply", [&] {
+    const Exit check = WeirProcess(command_line("check", {"--connect"})).wait();
+    return check.output.find("cannot write to " + closed[1]) != std::string::npos;
+  });
+
+  ASSERT_TRUE(process(
+      {addressed(1, out_), addressed(2, closed[0]), addressed(3, closed[1]), addressed(4, out_)}));
+  EXPECT_EQ(difference_from({addressed(1, out_), addressed(4, out_)}), "");
+  EXPECT_THAT(reasons(dead_letters()), ElementsAre("topic-denied", "topic-denied"));
+
+  broker_.deny(out_, RD_KAFKA_ACL_OPERATION_WRITE);
+  set("jobs.JOB.steps.write.fallback", out_);
+  Exit exit;
+  wait_until("a fixed topic's denial halts the job", [&] {
+    Broker::send_values(in_, {addressed(100 + broker_.written(in_), out_)});
+    return (exit = run_to_end()).code != 0;
+  });
+  EXPECT_TRUE(exited(exit, 1, "authorization failed"));
 }
 
 TEST_F(KafkaRecords, OversizedOutputsBecomeDeadLettersThatFit) {
