@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(weir_app ${sources})
-target_link_libraries(weir_app PUBLIC weir_actors PRIVATE weir_job_tests CLI11::CLI11 PkgConfig::httplib OpenSSL::Crypto)
+target_link_libraries(weir_app PUBLIC weir_actors weir_allocator PRIVATE weir_job_tests CLI11::CLI11 PkgConfig::httplib OpenSSL::Crypto)
 
 # The dashboard is part of the binary.
 foreach(file index.html dashboard.css dashboard.js drawing.js)

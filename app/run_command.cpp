@@ -1,6 +1,5 @@
 #include "app/run_command.hpp"
 
-#include <malloc.h>
 #include <sched.h>
 
 #include "actors/log.hpp"
@@ -25,19 +24,11 @@ unsigned usable_cores() {
   return static_cast<unsigned>(CPU_COUNT(&cores));
 }
 
-/// Batches come and go by the megabyte. Left alone, glibc hands each back to the kernel, and the
-/// page faults of the next cost more than its events.
-void keep_freed_memory() {
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  mallopt(M_TOP_PAD, 4 << 20);
-}
-
 }  // namespace
 
 void run_command(const RunArguments& arguments) {
   block_stop_signals();
-  keep_freed_memory();
+
   Plan plan = load(arguments.config);
   if (!arguments.state_dir.empty()) plan.node.state_dir = arguments.state_dir;
   auto inputs = inputs_by_job(plan, arguments.inputs);

@@ -9,4 +9,4 @@ add_library(weir_workload
 target_link_libraries(weir_workload PUBLIC PkgConfig::rdkafka PRIVATE fmt::fmt)
 
 add_executable(weir-bench bare_loop.cpp main.cpp observers.cpp)
-target_link_libraries(weir-bench PRIVATE weir_workload CLI11::CLI11)
+target_link_libraries(weir-bench PRIVATE weir_allocator weir_workload CLI11::CLI11)

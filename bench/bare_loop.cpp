@@ -1,7 +1,5 @@
 #include "bench/bare_loop.hpp"
 
-#include <malloc.h>
-
 #include <chrono>
 
 #include "bench/kafka/admin.hpp"
@@ -15,10 +13,6 @@ void run_bare_loop(const std::string& brokers, const std::string& input,
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds commit_interval(100);
   const std::string group = "bare-loop";
-
-  // As in weir: glibc would hand freed memory back to the kernel after every batch.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
 
   Admin admin(brokers);
   Producer producer(brokers, output, group);

@@ -25,3 +25,11 @@ find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# Memory is allocated on one thread and freed on another, which costs glibc a tenth of a job's CPU.
+option(WEIR_TCMALLOC "Link programs with tcmalloc" ON)
+add_library(weir_allocator INTERFACE)
+if(WEIR_TCMALLOC)
+  pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc_minimal)
+  target_link_libraries(weir_allocator INTERFACE PkgConfig::tcmalloc)
+endif()

@@ -41,7 +41,7 @@ configure() {
     libleveldb-dev libsnappy-dev libboost-dev libgtest-dev libgmock-dev libyaml-cpp-dev \
     libcli11-dev libspdlog-dev libfmt-dev libxxhash-dev libsimdjson-dev libre2-dev libcctz-dev \
     libssl-dev zlib1g-dev libcsv-dev libavro-dev libprotobuf-dev libprotoc-dev \
-    libcpp-httplib-dev tzdata
+    libcpp-httplib-dev libgoogle-perftools-dev tzdata
   cmake -S "$root" --preset "$@" --log-level=WARNING >/dev/null
 }
 

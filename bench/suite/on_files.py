@@ -63,5 +63,9 @@ def run(options: Options) -> None:
     for job in sorted(STEPS.glob("*.yaml")):
         if options.wants(job.stem):
             inputs = write_step_input(job, 10 * options.scaled(100_000))
-            table |= options.medians({job.stem: partial(measure, job, *inputs)})
+            rows = {job.stem: partial(measure, job, *inputs)}
+            if job.stem == "join-nearest":
+                small = [*inputs[0], "--set", "node.memory=256MiB"]
+                rows[f"{job.stem}, in 256MiB"] = partial(measure, job, small, *inputs[1:])
+            table |= options.medians(rows)
     print_table("Files", table)
