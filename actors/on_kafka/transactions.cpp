@@ -1,5 +1,7 @@
 #include "actors/on_kafka/transactions.hpp"
 
+#include <algorithm>
+
 #include "actors/fault_points.hpp"
 #include "actors/heads.hpp"
 #include "messages/headers.hpp"
@@ -9,6 +11,20 @@ namespace weir {
 namespace {
 
 constexpr size_t least_cut_limit = 256 << 10;
+
+/// The producer's queue is short, so only records that are sent together share a batch.
+std::vector<const TargetOutputs*> by_topic(const Cuts& cuts) {
+  std::vector<const TargetOutputs*> all;
+  for (const auto& cut : cuts) {
+    for (const TargetOutputs& outputs : cut->outputs) {
+      if (outputs.target->file.empty()) all.push_back(&outputs);
+    }
+  }
+  std::ranges::stable_sort(all, {}, [](const TargetOutputs* outputs) -> std::string_view {
+    return outputs->target->topic;
+  });
+  return all;
+}
 
 }  // namespace
 
@@ -46,11 +62,7 @@ ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffset
     producer_.begin();
     // librdkafka spins for a millisecond whenever partitions join, so let them join together.
     for (const auto& cut : cuts) log(*cut);
-    for (const auto& cut : cuts) {
-      for (const TargetOutputs& outputs : cut->outputs) {
-        if (outputs.target->file.empty()) send(outputs);
-      }
-    }
+    for (const TargetOutputs* outputs : by_topic(cuts)) send(*outputs);
     ChangelogOffsets written = finish(offsets);
     job.cut_limit = std::min(job.cut_limit + job.cut_limit / 64, job.budget.uncut);
     return written;
