@@ -59,7 +59,7 @@ Properties KafkaJob::member_properties() const {
 
 Properties KafkaJob::reader_properties() const {
   // Fetched records cost about thrice their bytes; a short queue also keeps them in cache.
-  const size_t queue = std::clamp<size_t>(job_.budget.kafka_queues / 8, 1 << 20, 8 << 20);
+  const size_t queue = std::clamp<size_t>(job_.budget.kafka_queues / 8, 1 << 20, 4 << 20);
   return properties({{"isolation.level", "read_committed"},
                      {"auto.offset.reset", "error"},
                      {"auto.commit.enable", "false"},
@@ -76,19 +76,19 @@ Properties KafkaJob::reader_properties() const {
 
 Properties KafkaJob::producer_properties(size_t smallest_topic_limit) const {
   constexpr size_t bytes_per_queued_record = 512;
-  constexpr size_t most_queued = 24'000;  // More would leave the CPU's cache before they are sent.
-  Properties result = properties(
-      {{"transactional.id", fmt::format("{}@{}", plan().group_id, address_)},
-       {"transaction.timeout.ms", "10000"},
-       {"partitioner", "murmur2_random"},
-       // Sinks hold each record to its own topic's limit.
-       {"message.max.bytes", "1000000000"},
-       {"batch.size", "1000000"},
-       {"linger.ms", "20"},
-       {"retry.backoff.ms", "10"},
-       {"queue.buffering.max.messages",
-        to_string(std::min(job_.budget.kafka_queues / 2 / bytes_per_queued_record, most_queued))}},
-      settings_.producer);
+
+  Properties result =
+      properties({{"transactional.id", fmt::format("{}@{}", plan().group_id, address_)},
+                  {"transaction.timeout.ms", "10000"},
+                  {"partitioner", "murmur2_random"},
+                  // Sinks hold each record to its own topic's limit.
+                  {"message.max.bytes", "1000000000"},
+                  {"batch.size", "1000000"},
+                  {"linger.ms", "20"},
+                  {"retry.backoff.ms", "10"},
+                  {"queue.buffering.max.messages",
+                   to_string(job_.budget.kafka_queues / 2 / bytes_per_queued_record)}},
+                 settings_.producer);
   result["batch.size"] =
       to_string(std::min(std::stoul(result["batch.size"]), smallest_topic_limit));
   return result;

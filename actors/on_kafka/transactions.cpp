@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t least_cut_limit = 256 << 10;
 
-/// The producer's queue is short, so only records that are sent together share a batch.
+/// The producer's queue is bounded, so only records that are sent together share a batch.
 std::vector<const TargetOutputs*> by_topic(const Cuts& cuts) {
   std::vector<const TargetOutputs*> all;
   for (const auto& cut : cuts) {
