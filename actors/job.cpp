@@ -16,9 +16,11 @@ Jobs make_jobs(const Plan& plan, unsigned lanes, const Clock& clock) {
   std::vector<JobPlan> stages;
   for (const JobPlan& job : plan.jobs)
     std::ranges::move(stages_of(job), std::back_inserter(stages));
+  // Threads and the allocator's caches take this much, whatever the jobs.
+  const size_t shared = plan.node.memory - std::min<size_t>(24 << 20, plan.node.memory / 8);
   Jobs jobs;
   for (JobPlan& stage : stages)
-    jobs.emplace_back(std::move(stage), plan.node.memory / stages.size(), lanes, clock);
+    jobs.emplace_back(std::move(stage), shared / stages.size(), lanes, clock);
   return jobs;
 }
 

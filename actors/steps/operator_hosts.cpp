@@ -148,8 +148,9 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
       step_clock().advance(batch.marks, batch.now);
     }
     const size_t fired = fire_timers();
-    batch.output_bytes +=
-        std::max(store_->uncut_bytes(), before) - before + fired * commit_bytes_per_timer;
+    // Until its commit, a change is in memory both as a record and in the cache.
+    const size_t changed = std::max(store_->uncut_bytes(), before) - before;
+    batch.output_bytes += 2 * changed + fired * commit_bytes_per_timer;
   }
 
   Event* prefetching(Events events, size_t index) {

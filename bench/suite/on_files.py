@@ -9,6 +9,7 @@ from .process import Process
 from .report import FIRST_OUTPUT, Figures, Options, print_table, throughput
 from .tools import (
     CLICK_JOB,
+    JOIN_JOB,
     OUTPUT,
     STATE,
     STEPS,
@@ -26,6 +27,15 @@ def write_step_input(job: Path, keys: int) -> tuple[list[str], int, int]:
     """Returns weir's arguments, and the numbers of events and of outputs."""
     events, outputs, *arguments = call(STEPS / "write-input", job.stem, keys, WORK).splitlines()
     return arguments, int(events), int(outputs)
+
+
+def write_visits(number: int, keys: int) -> None:
+    """Each visit has one event on each side. Both sides come in order of time."""
+    with (WORK / f"red-{number}").open("w") as red, (WORK / f"green-{number}").open("w") as green:
+        for visit in range(number * keys, (number + 1) * keys):
+            time_ms, session = 1_700_000_000_000 + visit, f"{visit * 0x9E3779B97F4A7C15 % 2**64:x}"
+            red.write(f"{visit},{time_ms},{session}\n")
+            green.write(f'{{"id":{visit},"timestamp":{time_ms + 50},"session":"{session}"}}\n')
 
 
 def count_lines() -> int:
@@ -58,14 +68,21 @@ def click_rows(options: Options) -> dict[str, Callable[[], Figures]]:
     return rows
 
 
+def join_rows(options: Options) -> dict[str, Callable[[], Figures]]:
+    keys = options.scaled(1_000_000)
+    write_visits(0, keys)
+    inputs = [f"--input={side}={WORK / side}-0" for side in ("red", "green")]
+    small = [*inputs, "--set", "node.memory=256MiB"]
+    return {
+        "red-green": partial(measure, JOIN_JOB, inputs, 2 * keys, keys),
+        "red-green, in 256MiB": partial(measure, JOIN_JOB, small, 2 * keys, keys),
+    }
+
+
 def run(options: Options) -> None:
-    table = options.medians(click_rows(options))
+    table = options.medians(click_rows(options)) | options.medians(join_rows(options))
     for job in sorted(STEPS.glob("*.yaml")):
         if options.wants(job.stem):
             inputs = write_step_input(job, 10 * options.scaled(100_000))
-            rows = {job.stem: partial(measure, job, *inputs)}
-            if job.stem == "join-nearest":
-                small = [*inputs[0], "--set", "node.memory=256MiB"]
-                rows[f"{job.stem}, in 256MiB"] = partial(measure, job, small, *inputs[1:])
-            table |= options.medians(rows)
+            table |= options.medians({job.stem: partial(measure, job, *inputs)})
     print_table("Files", table)

@@ -5,9 +5,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from .on_files import write_visits
 from .programs import Program, click_peers, peer, weir
 from .report import Figures, Options, Table, add_ratios, draw_chart, print_table
-from .tools import CLICK_TOPIC, ROOT, STATE, TOOL, WEIR, WORK, Clicks, call, clear_state, recreate
+from .tools import (
+    CLICK_TOPIC,
+    JOIN_JOB,
+    ROOT,
+    STATE,
+    TOOL,
+    WEIR,
+    WORK,
+    Clicks,
+    call,
+    clear_state,
+    recreate,
+)
 from .trial import Trial, follow, new_group, running
 
 LATENCY_RATE = 50_000
@@ -48,15 +61,6 @@ def latency(options: Options) -> None:
     print_table(f"Latency at {LATENCY_RATE:,} clicks a second", options.medians(rows))
 
 
-def write_visits(number: int, keys: int) -> None:
-    """Each visit has one event on each side. Both sides come in order of time."""
-    with (WORK / f"red-{number}").open("w") as red, (WORK / f"green-{number}").open("w") as green:
-        for visit in range(number * keys, (number + 1) * keys):
-            time_ms, session = 1_700_000_000_000 + visit, f"{visit * 0x9E3779B97F4A7C15 % 2**64:x}"
-            red.write(f"{visit},{time_ms},{session}\n")
-            green.write(f'{{"id":{visit},"timestamp":{time_ms + 50},"session":"{session}"}}\n')
-
-
 def load_visits(number: int) -> None:
     if number == 0:
         recreate(["red", "green"], 8)
@@ -75,7 +79,7 @@ def join(options: Options) -> None:
     }
     own = weir(
         *("--set", f"jobs.red-green.steps.match.wait={JOIN_WAIT_MS}ms"),
-        job=ROOT / "config/jobs/red-green.yaml",
+        job=JOIN_JOB,
         until_end=False,
     )
     trial = Trial(2 * keys * rounds, keys * rounds, ["result"], rounds=rounds, feed=load_visits)

@@ -15,6 +15,7 @@ OUTPUT = WORK / "output"
 WEIR = ROOT / "build/release/bin/weir"
 TOOL = ROOT / "build/release/bin/weir-bench"
 CLICK_JOB = ROOT / "config/jobs/click-to-product.yaml"
+JOIN_JOB = ROOT / "config/jobs/red-green.yaml"
 CLICK_TOPIC = "click-topic"
 STEPS = ROOT / "bench/steps"
 
