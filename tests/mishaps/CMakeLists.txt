@@ -1,0 +1,1 @@
+add_subdirectory(../fixtures ${CMAKE_BINARY_DIR}/tests/fixtures)
