@@ -14,6 +14,8 @@
 #include <rapidjson/reader.h>
 #include <simdjson.h>
 
+#include "messages/number.hpp"
+
 namespace weir {
 namespace {
 
@@ -252,11 +254,24 @@ bool is_utf8(std::string_view bytes) {
   return simdjson::validate_utf8(bytes.data(), bytes.size());
 }
 
+std::string_view utf8_prefix(std::string_view text, size_t size) {
+  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  return text.substr(0, size);
+}
+
 [[gnu::flatten]] std::optional<Rejection> JsonReader::read(std::string_view json, Value* slots,
                                                            Value& root, Arena& arena) {
   if (!is_utf8(json)) return Rejection{"invalid-utf8", "the value is not UTF-8 text"};
   SlotFiller filler(table_.root(), slots, root);
   return Scanner(without_bom(json), scratch_, arena, filler).scan();
+}
+
+std::optional<Rejection> parse_json(std::string_view json, Value& root, Arena& arena) {
+  static const FieldTable no_fields;
+  thread_local JsonReader reader(no_fields);
+  const auto refusal = reader.read(json, nullptr, root, arena);
+  if (refusal) root = {};
+  return refusal;
 }
 
 std::vector<JsonMember> json_members(Value container, Arena& arena) {
@@ -266,6 +281,30 @@ std::vector<JsonMember> json_members(Value container, Arena& arena) {
   Scanner(container.text(), scratch, arena, collector).scan();
   if (container.is(Kind::object)) merge_repeated_names(collector.members);
   return std::move(collector.members);
+}
+
+JsonObject::JsonObject(Value object, Arena& arena) {
+  if (object.is(Kind::object)) members_ = json_members(object, arena);
+}
+
+Value JsonObject::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(members_, name, &JsonMember::name);
+  return found == members_.end() ? Value{} : found->value;
+}
+
+std::optional<std::string_view> JsonObject::string(std::string_view name) const {
+  const Value value = (*this)[name];
+  return value.is(Kind::string) ? std::optional(value.text()) : std::nullopt;
+}
+
+std::optional<int64_t> JsonObject::integer(std::string_view name) const {
+  const Value value = (*this)[name];
+  return value.is_numeric() ? exact_integer(value) : std::nullopt;
+}
+
+bool JsonObject::is_true(std::string_view name) const {
+  const Value value = (*this)[name];
+  return value.is(Kind::boolean) && value.as_boolean();
 }
 
 }  // namespace weir

@@ -21,6 +21,9 @@ inline std::string_view without_bom(std::string_view text) {
 
 bool is_utf8(std::string_view bytes);
 
+/// At most `size` bytes of UTF-8 `text`, cut between characters.
+std::string_view utf8_prefix(std::string_view text, size_t size);
+
 /// Checks a JSON text and picks out a job's fields, in one pass.
 class JsonReader {
  public:
@@ -35,6 +38,10 @@ class JsonReader {
   std::string scratch_;
 };
 
+/// Checks a JSON text and sets `root` to its value, which borrows from `json` or from `arena`.
+/// Returns the reason if the text is refused, and `root` is then missing.
+std::optional<Rejection> parse_json(std::string_view json, Value& root, Arena& arena);
+
 struct JsonMember {
   std::string_view name;  ///< Empty for an array's element.
   Value value;
@@ -43,5 +50,20 @@ struct JsonMember {
 /// The members of an object or the elements of an array, in order. A repeated name stands once,
 /// where it first stood, with its last value.
 std::vector<JsonMember> json_members(Value container, Arena& arena);
+
+/// An object's members by name. What is absent or of another type reads as nothing.
+class JsonObject {
+ public:
+  /// Any value but an object has no members.
+  JsonObject(Value object, Arena& arena);
+
+  Value operator[](std::string_view name) const;
+  std::optional<std::string_view> string(std::string_view name) const;
+  std::optional<int64_t> integer(std::string_view name) const;
+  bool is_true(std::string_view name) const;
+
+ private:
+  std::vector<JsonMember> members_;
+};
 
 }  // namespace weir

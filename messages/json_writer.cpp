@@ -30,9 +30,13 @@ bool append_minified(std::string& out, std::string_view json) {
 
 }  // namespace
 
+bool needs_escape(std::string_view text) {
+  return std::ranges::any_of(text,
+                             [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
+}
+
 void append_json_string(std::string& out, std::string_view text) {
-  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-  if (std::ranges::none_of(text, needs_escape)) {
+  if (!needs_escape(text)) {
     (out += '"').append(text) += '"';
     return;
   }

@@ -11,6 +11,9 @@ namespace weir {
 /// number that is not finite, an error.
 [[nodiscard]] bool append_json(std::string& out, Value value);
 
+/// Whether JSON holds `text` only with an escape.
+bool needs_escape(std::string_view text);
+
 /// Appends valid UTF-8 `text` as a JSON string.
 void append_json_string(std::string& out, std::string_view text);
 

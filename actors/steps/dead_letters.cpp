@@ -73,9 +73,7 @@ class LetterWriter {
     json_ += fmt::format(R"("{}{}":)", name, is_text ? "" : "_base64");
     if (content.size() > limit_) {
       truncated_ = true;
-      size_t size = limit_;
-      while (is_text && (content[size] & 0xC0) == 0x80) --size;  // Whole characters only.
-      content = content.substr(0, size);
+      content = is_text ? utf8_prefix(content, limit_) : content.substr(0, limit_);
     }
     if (is_null(content)) {
       json_ += "null";

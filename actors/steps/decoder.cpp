@@ -36,10 +36,8 @@ void Decoder::process(Events /*none*/, Batch& batch) try {
 
 std::optional<Rejection> Decoder::read(Event& event, Arena& arena) {
   if (shape_ && !is_null(event.value)) {
-    const FieldTable no_fields;
     Value object;
-    if (auto refusal = JsonReader(no_fields).read(event.value, nullptr, object, arena))
-      return refusal;
+    if (auto refusal = parse_json(event.value, object, arena)) return refusal;
     if (auto refusal = shape_->normalize(object, arena)) return refusal;
     if (object.is(Kind::object)) event.value = object.text();
   }

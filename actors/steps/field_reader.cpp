@@ -3,6 +3,7 @@
 #include "actors/steps/event_json.hpp"
 #include "actors/steps/field_types.hpp"
 #include "actors/steps/operator.hpp"
+#include "messages/json_writer.hpp"
 
 namespace weir {
 
@@ -18,8 +19,7 @@ bool same_json(Value before, Value after) {
 }
 
 Value text_value(std::string_view utf8) {
-  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
-  return std::ranges::any_of(utf8, needs_escape) ? Value::string(utf8) : Value::plain_string(utf8);
+  return needs_escape(utf8) ? Value::string(utf8) : Value::plain_string(utf8);
 }
 
 /// Only these steps write whole events anew.

@@ -103,10 +103,9 @@ Value to_string(Arguments arguments, Arena& arena) {
   return arguments[0].is(Kind::string) ? arguments[0] : to_json(arguments, arena);
 }
 
-Value parse_json(Arguments arguments, Arena& arena) {
-  const FieldTable no_fields;
+Value from_json(Arguments arguments, Arena& arena) {
   Value root;
-  const auto refusal = JsonReader(no_fields).read(arguments[0].text(), nullptr, root, arena);
+  const auto refusal = parse_json(arguments[0].text(), root, arena);
   return refusal ? Value::error(refusal->message) : root;
 }
 
@@ -212,7 +211,7 @@ constexpr Function table[] = {
     {"replace", "sss", 3, replace},
     {"split", "ss", 2, split},
     {"sha256", "s", 1, sha256},
-    {"parseJson", "s", 1, parse_json},
+    {"parseJson", "s", 1, from_json},
     {"toJson", "a", 1, to_json},
     {"timestamp", "a", 1, timestamp},
     {"duration", "s", 1, duration},

@@ -76,9 +76,8 @@ Value make_container(std::span<const Value> items, bool is_object, Arena& arena)
 
   const auto opens = [](char c) { return c == '[' || c == '{'; };
   if (std::ranges::count_if(json, opens) > max_json_depth) {
-    const FieldTable no_fields;
     Value root;
-    if (const auto refusal = JsonReader(no_fields).read(json, nullptr, root, arena)) {
+    if (const auto refusal = parse_json(json, root, arena)) {
       return Value::error(refusal->message);
     }
   }
