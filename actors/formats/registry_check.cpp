@@ -17,7 +17,7 @@ void check(const std::optional<SchemaSpec>& spec, std::string_view part, const S
   }
   subjects.erase("");
   if (subjects.empty()) {
-    registry.by_id(1, spec->language);  // Any definite answer will do.
+    registry.ping(spec->language);
     report(Verdict::fine, fmt::format("step {}: the schema registry answers", step.name));
   }
   for (const std::string& subject : subjects) {

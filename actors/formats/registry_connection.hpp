@@ -32,6 +32,9 @@ class RegistryConnection {
   /// version. Throws RegistryDown.
   std::optional<std::string> get(const std::string& path);
 
+  /// Puts the next question to another server first.
+  void prefer_next_server() { ++preferred_; }
+
   /// Ends the requests that are under way.
   void stop();
 

@@ -15,6 +15,10 @@ constexpr auto absence_lasts = std::chrono::seconds(1);
 constexpr auto warning_interval = std::chrono::seconds(10);
 constexpr size_t most_references = 200;
 
+std::string id_path(int32_t id) {
+  return fmt::format("/schemas/ids/{}", id);
+}
+
 std::string version_path(const std::string& subject, std::string_view version) {
   return fmt::format("/subjects/{}/versions/{}", RegistryConnection::escape(subject), version);
 }
@@ -62,6 +66,10 @@ struct Reply {
   std::vector<Reference> references;
 };
 
+struct MissingReference : SchemaError {
+  using SchemaError::SchemaError;
+};
+
 /// The schemas that one refers to, at any depth.
 class References {
  public:
@@ -77,7 +85,8 @@ class References {
       if (seen_.size() > most_references)
         throw SchemaError(fmt::format("it refers to more than {} others", most_references));
       const auto body = connection.get(path);
-      if (!body) throw SchemaError("the registry lacks " + excerpt(name) + ", which it refers to");
+      if (!body)
+        throw MissingReference("the registry lacks " + excerpt(name) + ", which it refers to");
       const Reply referred(*body);
       follow(referred, connection);
       texts.push_back(by_name[name] = referred.text);
@@ -101,8 +110,7 @@ Registered SchemaRegistry::by_id(int32_t id, Format language) {
   if (const auto known = by_id_.find({id, language}); known != by_id_.end())
     return {id, known->second};
   lock.unlock();
-  Registered found =
-      ask({fmt::format("/schemas/ids/{}", id), fmt::format("schema {}", id), language});
+  Registered found = ask({id_path(id), fmt::format("schema {}", id), language, {}, id});
   lock.lock();
   if (found.schema) by_id_[{id, language}] = found.schema;
   return found;
@@ -111,6 +119,10 @@ Registered SchemaRegistry::by_id(int32_t id, Format language) {
 Registered SchemaRegistry::latest(const std::string& subject, Format language,
                                   const std::string& message) {
   return ask({version_path(subject, "latest"), "subject " + excerpt(subject), language, message});
+}
+
+void SchemaRegistry::ping(Format language) {
+  ask({id_path(1), "schema 1", language});
 }
 
 Registered SchemaRegistry::ask(const Question& question) try {
@@ -133,9 +145,15 @@ Registered SchemaRegistry::await(const Question& question) {
     next_sweep_ = now + absence_lasts;
   }
   Request& stored = requests_[question];
+  const auto fetch_and_weigh = [=, this] {
+    using namespace std::chrono;
+    Registered answer = fetch(question);
+    if (question.id)
+      weigh(*question.id, answer, duration_cast<milliseconds>(now.time_since_epoch()).count());
+    return answer;
+  };
   if (!stored.answer.valid() || stored.expires <= now)
-    stored = {std::async(std::launch::async, [=, this] { return fetch(question); }),
-              now + patience};
+    stored = {std::async(std::launch::async, fetch_and_weigh), now + patience};
   const Request request = stored;
   lock.unlock();
 
@@ -159,7 +177,10 @@ Registered SchemaRegistry::await(const Question& question) {
 
 Registered SchemaRegistry::fetch(const Question& question) {
   const auto body = connection_.get(question.path);
-  if (!body) return {.reason = "unknown-schema", .why = "the registry has no " + question.name};
+  if (!body)
+    return {.reason = "unknown-schema",
+            .why = "the registry has no " + question.name,
+            .is_missing = true};
   const Reply reply(*body);
   if (!reply.id && question.path.ends_with("latest"))
     throw RegistryDown("its reply has no schema id; check the url");
@@ -179,7 +200,26 @@ Registered SchemaRegistry::fetch(const Question& question) {
   } catch (const SchemaError& error) {
     return {.reason = "invalid-schema",
             .why = fmt::format("{} cannot be used as {}: {}", question.name,
-                               is_avro ? "Avro" : "Protobuf", error.what())};
+                               is_avro ? "Avro" : "Protobuf", error.what()),
+            .is_missing = dynamic_cast<const MissingReference*>(&error) != nullptr};
+  }
+}
+
+void SchemaRegistry::weigh(int32_t id, const Registered& answer, Millis asked) {
+  using enum MissingSchemas::Verdict;
+  const std::lock_guard lock(missing_mutex_);
+  if (!answer.is_missing) return missing_.note_found(id);
+  const auto verdict = missing_.note_missing(id, asked);
+  if (verdict == in_doubt) {
+    connection_.prefer_next_server();
+    throw SchemaInDoubt(fmt::format("{}; asking again for {} s, in case a replica lags", answer.why,
+                                    MissingSchemas::doubt_lasts / 1000));
+  }
+  if (verdict == assumed && asked >= next_assumption_warning_) {
+    next_assumption_warning_ = asked + MissingSchemas::memory;
+    log_warning({},
+                "so many schema ids are unknown that the registry's first answer is believed; "
+                "check that the input is framed for this registry");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "actors/formats/missing_schemas.hpp"
 #include "actors/formats/registry_connection.hpp"
 #include "config/endpoint_specs.hpp"
 #include "config/schemas/schema.hpp"
@@ -18,6 +19,13 @@ struct Registered {
   // With no schema:
   std::string_view reason;
   std::string why;
+  bool is_missing = false;  ///< The registry lacks it, or one that it refers to.
+};
+
+/// The registry lacks a schema id, but may only be lagging. It is settled within seconds.
+class SchemaInDoubt : public RegistryDown {
+ public:
+  using RegistryDown::RegistryDown;
 };
 
 /// `part` is "key" or "value".
@@ -38,6 +46,8 @@ class SchemaRegistry {
   Registered by_id(int32_t id, Format language);
   /// The version that was the latest when it was first asked for.
   Registered latest(const std::string& subject, Format language, const std::string& message);
+  /// Returns if the registry gives any definite answer.
+  void ping(Format language);
 
  private:
   using Steady = std::chrono::steady_clock;
@@ -47,6 +57,7 @@ class SchemaRegistry {
     std::string name;  ///< For messages.
     Format language;
     std::string message;
+    std::optional<int32_t> id;  ///< If a record's route depends on the answer.
 
     auto operator<=>(const Question&) const = default;
   };
@@ -61,8 +72,12 @@ class SchemaRegistry {
   Registered ask(const Question& question);
   Registered await(const Question& question);
   Registered fetch(const Question& question);
+  void weigh(int32_t id, const Registered& answer, Millis asked);
 
   RegistryConnection connection_;
+  std::mutex missing_mutex_;  ///< Not `mutex_`, which is held while a dropped request is joined.
+  MissingSchemas missing_;
+  Millis next_assumption_warning_ = 0;
   std::mutex mutex_;
   std::map<Question, Request> requests_;
   /// A short cut, since each event that is turned into JSON asks for its schema.

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "actors/formats/missing_schemas.hpp"
 #include "actors/testing/job_driver.hpp"
 #include "config/load.hpp"
 #include "tests/config/loading.hpp"
@@ -209,6 +210,52 @@ TEST(FormatOptions, APatternMatchesAWholeName) {
   const auto& matches = std::get<SourceSpec>(plan.jobs[0].steps[0].spec).matches_pattern;
   EXPECT_TRUE(matches("a") && matches("b-1"));
   EXPECT_FALSE(matches("ab") || matches("b-12"));
+}
+
+class MissingSchema : public ::testing::Test {
+ protected:
+  using enum MissingSchemas::Verdict;
+
+  /// Asks every half second until the id is believed to be missing.
+  Millis wait_for(int32_t id) {
+    const Millis start = now_;
+    while (missing_.note_missing(id, now_) == in_doubt) now_ += 500;
+    return now_ - start;
+  }
+
+  MissingSchemas missing_;
+  Millis now_ = 0;
+};
+
+TEST_F(MissingSchema, IsBelievedAfterTenSecondsAndForAsLongAsItKeepsComing) {
+  EXPECT_EQ(wait_for(7), 10'000);
+  for (int minute = 0; minute < 20; ++minute, now_ += 60'000) EXPECT_EQ(wait_for(7), 0);
+  now_ += MissingSchemas::memory;
+  EXPECT_EQ(wait_for(7), 10'000);
+}
+
+TEST_F(MissingSchema, AnOutageDoesNotCountAsWaiting) {
+  EXPECT_EQ(missing_.note_missing(7, now_), in_doubt);
+  now_ += 60'000;
+  EXPECT_EQ(wait_for(7), 8'000);
+}
+
+TEST_F(MissingSchema, OnlyWaitsThatWereInVainAreRationed) {
+  for (int32_t id = 1; id < 100; ++id) {
+    EXPECT_EQ(missing_.note_missing(id, now_), in_doubt);
+    missing_.note_found(id);
+  }
+  for (int32_t id = 100; id < 200; ++id) wait_for(id);
+  EXPECT_EQ(now_, 30'000);
+  EXPECT_EQ(missing_.note_missing(200, now_), assumed);
+  now_ = MissingSchemas::memory;
+  EXPECT_EQ(wait_for(200), 10'000);
+}
+
+TEST_F(MissingSchema, GarbageLeavesTheWaitsOfLikelyIds) {
+  for (int32_t id = 0; id < 1000; ++id) wait_for(-id), wait_for((1 << 24) + id);
+  EXPECT_EQ(now_, 10'000);
+  EXPECT_EQ(wait_for(100'001), 10'000);
 }
 
 }  // namespace

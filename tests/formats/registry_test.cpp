@@ -107,6 +107,8 @@ class FakeRegistry {
     status_ = status;
     status_.notify_all();
   }
+  /// Denies having any schema, for this many answers.
+  void lag_for(int answers) { lag_ = answers; }
 
  private:
   void answer(const httplib::Request& request, httplib::Response& response) {
@@ -117,9 +119,9 @@ class FakeRegistry {
     response.status = is_known ? status_.load() : 401;
     if (response.status != 200) {
       response.body = R"({"error_code":404,"message":")" + authorization + "\"}";
-    } else if (request.path == "/schemas/ids/1" ||
-               (request.path.starts_with("/subjects/") &&
-                request.path.find("absent") == std::string::npos)) {
+    } else if (--lag_ < 0 && (request.path == "/schemas/ids/1" ||
+                              (request.path.starts_with("/subjects/") &&
+                               request.path.find("absent") == std::string::npos))) {
       response.body = R"({"id":1,"schema":"{\"type\":\"record\",\"name\":\"R\",)"
                       R"(\"fields\":[{\"name\":\"id\",\"type\":\"int\"}]}"})";
     } else {
@@ -131,6 +133,7 @@ class FakeRegistry {
   std::unique_ptr<httplib::Server> server_;
   int port_;
   std::atomic<int> status_ = 200;
+  std::atomic<int> lag_ = 0;
   std::jthread thread_;
 };
 
@@ -170,6 +173,23 @@ TEST_F(RegistryFaults, ASourceWaitsAndSaysSoAndCanBeStopped) {
   catch_up();
   EXPECT_THAT(node(1).log(), Not(::testing::ContainsRegex("secret|YW5u")));
   stop_nodes();
+  EXPECT_EQ(difference_from({framed(1), framed(2)}), "");
+  EXPECT_THAT(dead_letters(), IsEmpty());
+}
+
+TEST_F(RegistryFaults, AReplicaThatLagsMakesNoDeadLetter) {
+  create_topics();
+  define_job(dedup_steps);
+  set("jobs.JOB.steps.events.format", "avro");
+  registry_.lag_for(4);
+  Broker::send_values(in_, {framed(1), framed(1)});
+  EXPECT_TRUE(exited(run_to_end(), 0, "the registry has no schema 1; asking again"));
+
+  FakeRegistry stuck;
+  stuck.lag_for(INT_MAX);
+  set("kafka.schema-registry.url", stuck.url() + "," + registry_.url());
+  Broker::send_values(in_, {framed(2)});
+  EXPECT_TRUE(exited(run_to_end(), 0, "asking again"));
   EXPECT_EQ(difference_from({framed(1), framed(2)}), "");
   EXPECT_THAT(dead_letters(), IsEmpty());
 }
@@ -224,7 +244,10 @@ TEST_F(RegistryFaults, EventsAndKeysCrossNodes) {
   sum: {type: map, input: once, keep: true, fields: {id: id + kafka.key.id}}
   write: {type: sink, input: sum, topic: JOB-out, format: avro})");
   start_nodes(2);
-  Records records = {{.value = "\0\0\0\0\2\0"s}};
+  // A wait for each of these would outlast the test.
+  constexpr int unknown_ids = 100;
+  Records records;
+  for (char id = 0; id < unknown_ids; ++id) records.push_back({.value = "\0abc"s + id + '\0'});
   Strings expected;
   for (int id = 0; id < 50; ++id) {
     for (int partition = 0; partition < 4; ++partition)
@@ -235,7 +258,7 @@ TEST_F(RegistryFaults, EventsAndKeysCrossNodes) {
   catch_up();
   stop_nodes();
   EXPECT_EQ(difference_from(expected), "");
-  EXPECT_THAT(reasons(dead_letters()), ElementsAre("unknown-schema"));
+  EXPECT_EQ(reasons(dead_letters()), Strings(unknown_ids, "unknown-schema"));
 }
 
 TEST_F(RegistryFaults, TlsChecksBothSidesAndASecondUrlTakesOver) {
