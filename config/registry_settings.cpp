@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "config/address.hpp"
 #include "config/text.hpp"
 
 namespace weir::config {
@@ -12,7 +13,6 @@ std::optional<RegistrySettings::Url> read_url(const Option& option, bool needs_p
                                               bool has_tls) {
   static const RE2 shape(
       R"((?i)(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?((?:/[\w.~%-]+)*)/*)");
-  static const RE2 loopback(R"((?i)localhost|127(\.\d+){3}|\[::1\])");
   const auto text = option.text();
   if (!text) return std::nullopt;
   std::string scheme;
@@ -27,14 +27,17 @@ std::optional<RegistrySettings::Url> read_url(const Option& option, bool needs_p
     return std::nullopt;
   }
   scheme = lower_case(scheme);
+  host = lower_case(host);
+  const auto address = Address::parse(host + ":80");
+  const bool is_loopback = address && address->is_loopback();
   if (scheme == "http" && has_tls) {
     option.fail(R"(must begin with https:// to go with "tls")");
-  } else if (scheme == "http" && needs_privacy && !RE2::FullMatch(host, loopback)) {
+  } else if (scheme == "http" && needs_privacy && !is_loopback) {
     option.fail(
         "would send the credentials in clear text; use https://, or on a trusted network "
         "insecure: true");
   }
-  return {{scheme + "://" + lower_case(host) + (port.empty() ? "" : ":" + port), path}};
+  return {{scheme + "://" + host + (port.empty() ? "" : ":" + port), path}};
 }
 
 void read_credentials(Section& section, RegistrySettings& settings) {

@@ -1,19 +1,15 @@
 #pragma once
 
 #include "messages/bytes.hpp"
+#include "messages/varint.hpp"
 
 // Integers in as few bytes as they need, for state that is kept by the million. They do not sort.
 
 namespace weir {
 
-/// Zigzag, then seven bits a byte, lowest first.
 template <std::integral... T>
 void put_varints(std::string& out, T... values) {
-  for (const int64_t value : {static_cast<int64_t>(values)...}) {
-    uint64_t rest = (static_cast<uint64_t>(value) << 1) ^ static_cast<uint64_t>(value >> 63);
-    for (; rest >= 0x80; rest >>= 7) out += static_cast<char>(rest | 0x80);
-    out += static_cast<char>(rest);
-  }
+  (put_zigzag(out, static_cast<int64_t>(values)), ...);
 }
 
 template <std::integral T = int64_t>
@@ -22,7 +18,7 @@ T get_varint(ByteReader& in) {
   for (int shift = 0; shift < 64; shift += 7) {
     const uint64_t byte = in.get<uint8_t>();
     bits |= (byte & 0x7F) << shift;
-    if (byte < 0x80) return static_cast<T>((bits >> 1) ^ -(bits & 1));
+    if (byte < 0x80) return static_cast<T>(from_zigzag(bits));
   }
   throw FormatError("a number is too long");
 }

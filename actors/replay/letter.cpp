@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "actors/steps/base64.hpp"
+#include "config/base64.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/number.hpp"

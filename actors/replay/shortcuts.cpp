@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/monitor/taps.hpp"
 #include "messages/headers.hpp"
 #include "messages/replay.hpp"
 
@@ -11,15 +12,14 @@ bool has_replays(const Batch& batch) {
   return batch.records && std::ranges::any_of(batch.records->ranges, is_replay, &Range::input);
 }
 
-Events take_shortcuts(const JobPlan& plan, const Step& step, Events events, Batch& batch,
-                      std::vector<Event*>& rest) {
-  const auto name_of = [&](PortId port) -> std::string_view { return plan.ports[port].name; };
-  rest.clear();
+std::vector<Event*> take_shortcuts(const JobPlan& plan, const Step& step, Events events,
+                                   Batch& batch) {
+  std::vector<Event*> rest;
   for (Event* event : events) {
     const auto replay = replay_of(*event->record);
     const auto name = replay ? find_header(replay->shortcuts, step.name) : std::nullopt;
-    const auto port = name ? std::ranges::find(step.ports, *name, name_of) : step.ports.end();
-    if (port == step.ports.end()) {
+    const auto port = name ? port_named(plan, step, *name) : std::nullopt;
+    if (!port) {
       rest.push_back(event);
       continue;
     }

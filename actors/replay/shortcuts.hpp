@@ -9,9 +9,8 @@ namespace weir {
 
 bool has_replays(const Batch& batch);
 
-/// Puts the replayed events that `step` is done with on their ports, and returns the others, which
-/// it keeps in `rest`.
-Events take_shortcuts(const JobPlan& plan, const Step& step, Events events, Batch& batch,
-                      std::vector<Event*>& rest);
+/// Puts the replayed events that `step` is done with on their ports, and returns the others.
+std::vector<Event*> take_shortcuts(const JobPlan& plan, const Step& step, Events events,
+                                   Batch& batch);
 
 }  // namespace weir

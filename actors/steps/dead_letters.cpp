@@ -1,7 +1,7 @@
 #include "actors/steps/dead_letters.hpp"
 
-#include "actors/steps/base64.hpp"
 #include "actors/steps/survivors.hpp"
+#include "config/base64.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"

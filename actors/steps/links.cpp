@@ -1,7 +1,7 @@
 #include "actors/steps/links.hpp"
 
 #include "actors/heads.hpp"
-#include "actors/steps/base64.hpp"
+#include "config/base64.hpp"
 #include "messages/bytes.hpp"
 
 namespace weir {

@@ -45,8 +45,7 @@ void StepOperator::process(Batch& batch) {
   const Events events = gather(batch, ports_read_by(step_), merged_);
   batch.ports[step_.ports.front()].reserve(events.size());
   if (has_replays(batch)) {
-    std::vector<Event*> rest;
-    process(take_shortcuts(plan_, step_, events, batch, rest), batch);
+    process(take_shortcuts(plan_, step_, events, batch), batch);
     for (const PortId port : step_.ports) std::ranges::stable_sort(batch.ports[port], {}, place_of);
   } else {
     process(events, batch);

@@ -6,10 +6,10 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "actors/log.hpp"
-#include "actors/steps/base64.hpp"
 #include "app/http/api.hpp"
 #include "app/http/metrics.hpp"
 #include "app/http/status_json.hpp"
+#include "config/base64.hpp"
 #include "dashboard_files.hpp"
 #include "messages/failure.hpp"
 

@@ -66,7 +66,6 @@ inline bool is_map(const Field& field) {
   return field.message != nullptr && field.message->shape == Shape::map_entry;
 }
 
-inline constexpr int nanos_scale = 6;
 inline constexpr int64_t nanos_per_second = 1'000'000'000;
 
 std::unique_ptr<BoundSchema> bind(const Message& message, const FieldTable& table);

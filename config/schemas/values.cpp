@@ -7,14 +7,15 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <google/protobuf/stubs/strutil.h>
 #include <google/protobuf/util/time_util.h>
 #include <boost/multiprecision/cpp_int.hpp>
 
+#include "config/base64.hpp"
 #include "messages/bytes.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
 #include "messages/number.hpp"
+#include "messages/plain_text.hpp"
 
 namespace weir::schemas {
 namespace {
@@ -22,30 +23,7 @@ namespace {
 using BigInteger = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>,
                                                  boost::multiprecision::et_off>;
 
-constexpr int nanos_scale = 6;
 constexpr int64_t seconds_per_day = 86'400;
-
-/// Whether it is ASCII that JSON holds with no escape.
-bool is_plain_ascii(std::string_view text) {
-  using Vector [[gnu::vector_size(16)]] = int8_t;
-  // The bytes are signed, so those past ASCII are below the space too.
-  const auto is_special = [](auto bytes) {
-    return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
-  };
-  if (text.size() < sizeof(uint64_t))
-    return std::ranges::none_of(text, [&](char c) { return is_special(static_cast<int8_t>(c)); });
-
-  using Halves = std::array<uint64_t, 2>;
-  const char* end = text.data() + text.size();
-  Vector found = is_special(
-      text.size() < sizeof(Vector)
-          ? std::bit_cast<Vector>(Halves{load<uint64_t>(text.data()), load<uint64_t>(end - 8)})
-          : load<Vector>(end - sizeof(Vector)));
-  for (size_t at = 0; at + sizeof(Vector) < text.size(); at += sizeof(Vector))
-    found |= is_special(load<Vector>(text.data() + at));
-  const auto halves = std::bit_cast<Halves>(found);
-  return (halves[0] | halves[1]) == 0;
-}
 
 int64_t power_of_ten(int exponent) {
   return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1);
@@ -86,9 +64,7 @@ Value from_text(std::string_view bytes) {
 }
 
 Value from_bytes(std::string_view bytes, Arena& arena) {
-  std::string text;
-  google::protobuf::Base64Escape({bytes.data(), bytes.size()}, &text);
-  return Value::plain_string(arena.copy(text));
+  return Value::plain_string(arena.copy(to_base64(bytes)));
 }
 
 Value from_real(double real) {
@@ -163,13 +139,10 @@ std::string_view to_text(Value value) {
   return value.text();
 }
 
-std::string to_bytes(Value value) {
-  std::string bytes;
-  if (!value.is(Kind::string) ||
-      !google::protobuf::Base64Unescape({value.text().data(), value.text().size()}, &bytes)) {
-    misfit("bytes in base64", value);
-  }
-  return bytes;
+std::string to_bytes(Value value) try {
+  return from_base64(require(Kind::string, "bytes in base64", value).text());
+} catch (const FormatError&) {
+  misfit("bytes in base64", value);
 }
 
 int64_t to_int64(Value value) {

@@ -12,6 +12,7 @@ namespace weir::schemas {
 
 __extension__ using Ticks = __int128;
 
+inline constexpr int nanos_scale = 6;
 inline constexpr size_t max_decimal_bytes = 128;
 inline constexpr int max_decimal_digits = 300;
 

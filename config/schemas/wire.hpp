@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <bit>
 #include <string>
 #include <string_view>
@@ -9,20 +8,13 @@
 
 #include "messages/bytes.hpp"
 #include "messages/text.hpp"
+#include "messages/varint.hpp"
 
 // Avro and Protobuf spell their varints and floats alike.
 
 namespace weir::schemas {
 
 static_assert(std::endian::native == std::endian::little);
-
-inline uint64_t to_zigzag(int64_t value) {
-  return (static_cast<uint64_t>(value) << 1U) ^ static_cast<uint64_t>(value >> 63U);
-}
-
-inline int64_t from_zigzag(uint64_t bits) {
-  return static_cast<int64_t>((bits >> 1U) ^ -(bits & 1U));
-}
 
 /// Throws FormatError rather than pass the end.
 class WireReader {
@@ -61,18 +53,6 @@ class WireReader {
   std::string_view bytes_;
   google::protobuf::io::CodedInputStream stream_;
 };
-
-inline void put_varint(std::string& out, uint64_t bits) {
-  if (bits < 0x80) return out.push_back(static_cast<char>(bits));
-  std::array<uint8_t, 10> bytes;
-  const auto* end =
-      google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(bits, bytes.data());
-  out.append(reinterpret_cast<const char*>(bytes.data()), static_cast<size_t>(end - bytes.data()));
-}
-
-inline void put_zigzag(std::string& out, int64_t value) {
-  put_varint(out, to_zigzag(value));
-}
 
 template <class T>
 void put_fixed(std::string& out, T value) {
