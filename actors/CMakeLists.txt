@@ -7,4 +7,3 @@ target_link_libraries(weir_actors
   PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} ${CSV_LIBRARY} OpenSSL::SSL PkgConfig::httplib spdlog::spdlog ZLIB::ZLIB
 )
 weir_precompile(weir_actors)
-add_subdirectory(examples)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdio>
+#include <system_error>
 
 #include "messages/failure.hpp"
 
@@ -9,9 +11,14 @@ namespace weir {
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_bad_usage = 2;
 
+/// For the write that has just failed.
+inline Failure lost_output() {
+  return {Remedy::halt, "cannot write standard output: {}", std::generic_category().message(errno)};
+}
+
 /// Tells the user of a failure, and returns the exit code for it.
 inline int report_failure(const Failure& failure) {
-  fmt::print(stderr, "weir: {}\n", failure.what());
+  std::fprintf(stderr, "weir: %s\n", failure.what());  // fmt would throw at a closed pipe.
   return failure.remedy() == Remedy::refuse ? exit_bad_usage : exit_failed;
 }
 

@@ -1,5 +1,8 @@
 #include "app/program.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include <CLI/CLI.hpp>
@@ -7,14 +10,17 @@
 #include "actors/log.hpp"
 #include "app/change_command.hpp"
 #include "app/check_command.hpp"
+#include "app/completion.hpp"
 #include "app/exit_code.hpp"
 #include "app/import_command.hpp"
 #include "app/job_graph.hpp"
 #include "app/key_command.hpp"
+#include "app/man_page.hpp"
 #include "app/replay_command.hpp"
 #include "app/run_command.hpp"
 #include "app/status_command.hpp"
 #include "app/test_command.hpp"
+#include "app/version.hpp"
 #include "app/watch_commands.hpp"
 #include "config/load.hpp"
 
@@ -99,9 +105,12 @@ void add_tap(CLI::App& app, TapArguments& arguments) {
   tap.get_option("CONFIG")->required(false);
   tap.add_option("STEP", arguments.port, "STEP or STEP.PORT; it may be given alone");
   add_node_option(tap, arguments.node);
-  tap.add_option("--rate", arguments.rate, "The most events a second from each node (default 100)")
-      ->check(CLI::Range(1, 4000));
+  tap.add_option("--rate", arguments.rate,
+                 "The most events a second from each node, up to 4000 (default 100)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4000).description(""));
   tap.add_option("--count,-n", arguments.count, "Stop after this many events")
+      ->type_name("N")
       ->check(CLI::PositiveNumber.description(""));
   tap.callback([&] {
     if (arguments.port.empty()) std::swap(arguments.port, arguments.config.file);
@@ -173,9 +182,39 @@ void add_replay(CLI::App& app, ReplayArguments& arguments) {
   replay.callback([&] { replay_command(arguments); });
 }
 
+CommandHelp help_of(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_positional()) {
+      help.arguments.push_back({option->get_name(), option->get_description(),
+                                option->get_required(), option->get_expected_max() > 1});
+    } else if (option != command.get_help_ptr() || command.get_parent() == nullptr) {
+      const bool is_flag = option->get_items_expected_max() == 0;
+      help.options.push_back({CLI::detail::split(option->get_name(false, true), ','),
+                              is_flag ? "" : option->get_type_name(), option->get_description()});
+    }
+  }
+  const auto is_listed = [](const CLI::App* inner) { return !inner->get_group().empty(); };
+  for (const CLI::App* inner : command.get_subcommands(is_listed))
+    help.commands.push_back(help_of(*inner));
+  return help;
+}
+
+/// The build and the shells call these, so --help does not list them.
+void add_self_description(CLI::App& app) {
+  app.add_subcommand("man-page")->group("")->callback([&] {
+    fmt::print("{}", man_page(help_of(app)));
+  });
+  app.add_subcommand("complete")
+      ->group("")
+      ->add_option_function<std::string>("--line", [&](const std::string& line) {
+        fmt::print("{}", completions(help_of(app), line));
+      });
+}
+
 int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
   CLI::App app("Deduplicates, routes and joins Kafka streams, exactly once.", "weir");
-  app.set_version_flag("--version", "weir " WEIR_VERSION);
+  app.set_version_flag("--version", version_text, "Print the versions of weir and its libraries");
   app.require_subcommand(1);
   app.fallthrough();
 
@@ -184,9 +223,9 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
                                                {"info", LogLevel::info},
                                                {"warning", LogLevel::warning},
                                                {"error", LogLevel::error}};
-  app.add_option("--log-level", log_level, "debug, info (default), warning or error")
+  app.add_option("--log-level", log_level, "The least that is logged (default info)")
       ->transform(CLI::CheckedTransformer(levels, CLI::ignore_case).description(""))
-      ->type_name("LEVEL");
+      ->type_name("debug|info|warning|error");
   app.parse_complete_callback([&] { start_logging(log_level); });
 
   const ConfigArguments config{.step_types = step_types};
@@ -218,7 +257,8 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
       .callback([&] {
         fmt::print("{}", (language == "dot" ? draw_dot : draw_mermaid)(load(graph).jobs));
       })
-      ->add_option("--format", language, "mermaid (default) or dot")
+      ->add_option("--format", language, "The drawing's language (default mermaid)")
+      ->type_name("mermaid|dot")
       ->transform(CLI::IsMember({"mermaid", "dot"}, CLI::ignore_case).description(""));
 
   CLI::App& state = *app.add_subcommand("state", "Look up or change a dedup step's keys");
@@ -239,9 +279,12 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
   add_change(app, "upgrade", "Give a stopped job this config's inputs, route and keys", upgrade);
   ChangeArguments reset{config, {.is_reset = true}};
   add_change(app, "reset", "Move a stopped job's positions, or confirm them", reset)
-      .add_option("--to", reset.to,
-                  "earliest, latest, an ISO 8601 time or group:NAME (default: stay)")
+      .add_option(
+          "--to", reset.to,
+          "earliest, latest, an ISO 8601 time, an age such as 2h, or group:NAME (default: stay)")
       ->type_name("WHERE");
+
+  add_self_description(app);
 
   try {
     app.parse(argc, argv);
@@ -251,13 +294,23 @@ int dispatch(int argc, char** argv, const std::vector<StepType>& step_types) {
   return tests_pass ? 0 : exit_failed;
 }
 
+/// Or a file would take a closed stream's number. Each is opened the wrong way, so use still fails.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 }  // namespace
 }  // namespace weir
 
 int weir::run_program(int argc, char** argv, const std::vector<StepType>& step_types) {
+  reserve_standard_streams();
   std::signal(SIGPIPE, SIG_IGN);
   try {
-    return dispatch(argc, argv, step_types);
+    const int code = dispatch(argc, argv, step_types);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw lost_output();
+    return code;
   } catch (const ConfigError& mistakes) {
     std::fprintf(stderr, "%s\n", mistakes.what());
     return exit_bad_usage;

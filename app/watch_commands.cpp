@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "actors/heads.hpp"
+#include "app/exit_code.hpp"
 #include "app/http/node_client.hpp"
 
 namespace weir {
@@ -23,8 +24,11 @@ Plan load_if_given(const ConfigArguments& config) {
 
 /// False once nobody reads it, as after `| head`.
 bool print(std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
-         std::fflush(stdout) == 0;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+    return true;
+  if (errno != EPIPE) throw lost_output();
+  std::clearerr(stdout);
+  return false;
 }
 
 std::string rounded(const JsonView& number) {

@@ -1,3 +1,5 @@
+# The installed CMake package reads this too. debian-packages.txt lists where these come from.
+
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -11,11 +13,13 @@ find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(avro REQUIRED IMPORTED_TARGET avro-c)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf)
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+if(WEIR_TCMALLOC)
+  pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc_minimal)
+endif()
 
 # These ship neither a CMake package nor a pkg-config file that every distribution has.
 find_library(CAF_CORE_LIBRARY caf_core REQUIRED)
@@ -25,11 +29,3 @@ find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
-# Memory is allocated on one thread and freed on another, which costs glibc a tenth of a job's CPU.
-option(WEIR_TCMALLOC "Link programs with tcmalloc" ON)
-add_library(weir_allocator INTERFACE)
-if(WEIR_TCMALLOC)
-  pkg_check_modules(tcmalloc REQUIRED IMPORTED_TARGET libtcmalloc_minimal)
-  target_link_libraries(weir_allocator INTERFACE PkgConfig::tcmalloc)
-endif()

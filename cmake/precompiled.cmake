@@ -5,7 +5,7 @@ set(weir_common_headers
   <fmt/format.h>
 )
 
-# weir_precompile(TARGET [HEADER...]): a target of a few files is quicker without.
+# A target of a few files is quicker without.
 function(weir_precompile target)
-  target_precompile_headers(${target} PRIVATE ${weir_common_headers} ${ARGN})
+  target_precompile_headers(${target} PRIVATE ${weir_common_headers})
 endfunction()

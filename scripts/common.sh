@@ -37,11 +37,9 @@ install_packages() {
 
 # configure PRESET [CMAKE_OPTION...]: installs what the build needs and prepares build/PRESET.
 configure() {
-  install_packages g++ cmake ninja-build pkg-config libcaf-dev librdkafka-dev rapidjson-dev \
-    libleveldb-dev libsnappy-dev libboost-dev libgtest-dev libgmock-dev libyaml-cpp-dev \
-    libcli11-dev libspdlog-dev libfmt-dev libxxhash-dev libsimdjson-dev libre2-dev libcctz-dev \
-    libssl-dev zlib1g-dev libcsv-dev libavro-dev libprotobuf-dev libprotoc-dev \
-    libcpp-httplib-dev libgoogle-perftools-dev tzdata
+  local libraries
+  mapfile -t libraries <"$root/cmake/debian-packages.txt"
+  install_packages "${libraries[@]}" ninja-build libavro-dev libgmock-dev
   cmake -S "$root" --preset "$@" --log-level=WARNING >/dev/null
 }
 

@@ -1,3 +1,5 @@
+pkg_check_modules(avro REQUIRED IMPORTED_TARGET avro-c)
+
 weir_test(formats_test
   SOURCES format_jobs_test.cpp schemas_test.cpp
   LIBRARIES weir_job_driver PkgConfig::avro PkgConfig::protobuf

@@ -1,1 +1,0 @@
-add_subdirectory(../fixtures ${CMAKE_BINARY_DIR}/tests/fixtures)
