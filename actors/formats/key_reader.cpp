@@ -2,6 +2,7 @@
 
 #include "actors/steps/operator.hpp"
 #include "messages/bytes.hpp"
+#include "messages/json_reader.hpp"
 #include "messages/replay.hpp"
 
 namespace weir {
@@ -16,7 +17,7 @@ std::optional<Rejection> KeyReader::read(const Record& record, Value& key, Arena
   }
   if (source->key_format == Format::json) {
     Value parsed;
-    const auto refusal = json_.read(record.key, nullptr, parsed, arena);
+    const auto refusal = parse_json(record.key, parsed, arena);
     if (!refusal) key = parsed;
     if (!refusal || source->key_may_be_text) return std::nullopt;
     return make_rejection(arena, "invalid-key", "cannot read the key: {}", refusal->message);

@@ -4,7 +4,6 @@
 
 #include "actors/formats/schema_codec.hpp"
 #include "config/plan.hpp"
-#include "messages/json_reader.hpp"
 
 namespace weir {
 
@@ -23,9 +22,6 @@ class KeyReader {
   const JobPlan& plan_;
   std::map<std::string, const SourceSpec*, std::less<>> by_topic_;
   std::map<const SourceSpec*, SchemaCodec> codecs_;
-  JsonReader json_{no_fields};
-
-  static inline const FieldTable no_fields;
 };
 
 }  // namespace weir

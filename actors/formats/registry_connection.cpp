@@ -38,13 +38,12 @@ std::unique_ptr<httplib::Client> connect(const std::string& origin,
 
 /// A proxy or a wrong URL gives 404 too, but not with one of the registry's own codes.
 bool is_definite(const std::string& body) {
-  FieldTable table;
-  table.slot({"error_code"});
   Arena arena;
-  Value code;
   Value root;
-  if (JsonReader(table).read(body, &code, root, arena) || !code.has_text()) return false;
-  return code.text() == "40401" || code.text() == "40402" || code.text() == "40403";
+  parse_json(body, root, arena);
+  const Value code = JsonObject(root, arena)["error_code"];
+  return code.has_text() &&
+         (code.text() == "40401" || code.text() == "40402" || code.text() == "40403");
 }
 
 /// Never quotes a reply, which might repeat the credentials.

@@ -23,6 +23,11 @@ std::string version_path(const std::string& subject, std::string_view version) {
   return fmt::format("/subjects/{}/versions/{}", RegistryConnection::escape(subject), version);
 }
 
+std::string text_of(const JsonObject& object, std::string_view name) {
+  if (!object[name].has_text()) throw RegistryDown("its reply is not a schema; check the url");
+  return std::string(object[name].text());
+}
+
 /// A schema as the registry sends it.
 struct Reply {
   struct Reference {
@@ -32,26 +37,16 @@ struct Reply {
 
   explicit Reply(const std::string& body) {
     Arena arena;
-    const FieldTable no_fields;
     Value root;
-    if (JsonReader(no_fields).read(body, nullptr, root, arena)) root = {};
-    const auto member = [&](Value object, std::string_view name) {
-      if (!object.is(Kind::object)) return Value{};
-      const auto members = json_members(object, arena);
-      const auto found = std::ranges::find(members, name, &JsonMember::name);
-      return found == members.end() ? Value{} : found->value;
-    };
-    const auto text_of = [&](Value object, std::string_view name) {
-      const Value value = member(object, name);
-      if (!value.has_text()) throw RegistryDown("its reply is not a schema; check the url");
-      return std::string(value.text());
-    };
-    text = text_of(root, "schema");
-    if (member(root, "schemaType").has_text()) type = text_of(root, "schemaType");
-    if (member(root, "id").has_text()) id = exact_integer(text_of(root, "id"));
-    const Value list = member(root, "references");
+    parse_json(body, root, arena);
+    const JsonObject reply(root, arena);
+    text = text_of(reply, "schema");
+    type = reply.string("schemaType").value_or("AVRO");
+    if (reply["id"].has_text()) id = exact_integer(reply["id"].text());
+    const Value list = reply["references"];
     if (!list.is(Kind::array)) return;
-    for (const auto& [unnamed, entry] : json_members(list, arena)) {
+    for (const auto& [unnamed, item] : json_members(list, arena)) {
+      const JsonObject entry(item, arena);
       // A version that was deleted softly still serves those that refer to it.
       references.push_back({text_of(entry, "name"),
                             version_path(text_of(entry, "subject"),
@@ -61,7 +56,7 @@ struct Reply {
   }
 
   std::string text;
-  std::string type = "AVRO";
+  std::string type;
   std::optional<int64_t> id;
   std::vector<Reference> references;
 };

@@ -1,46 +1,24 @@
 #include "actors/replay/letter.hpp"
 
-#include <algorithm>
-
 #include "config/base64.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_reader.hpp"
-#include "messages/number.hpp"
 
 namespace weir {
 namespace {
 
-/// A JSON object's members. What is not there, or of another type, reads as nothing.
-class Members {
+class Members : public JsonObject {
  public:
-  Members(Value object, Arena& arena) : arena_(arena) {
-    if (object.is(Kind::object)) members_ = json_members(object, arena);
-  }
-
-  Value operator[](std::string_view name) const {
-    const auto found = std::ranges::find(members_, name, &JsonMember::name);
-    return found == members_.end() ? Value{} : found->value;
-  }
+  Members(Value object, Arena& arena) : JsonObject(object, arena), arena_(arena) {}
 
   std::string_view bytes(const std::string& name) const {
-    if (const Value text = (*this)[name]; text.is(Kind::string)) return text.text();
-    const Value encoded = (*this)[name + "_base64"];
-    return encoded.is(Kind::string) ? arena_.copy(from_base64(encoded.text())) : std::string_view{};
-  }
-
-  std::optional<int64_t> integer(std::string_view name) const {
-    const Value value = (*this)[name];
-    return value.is_numeric() ? exact_integer(value) : std::nullopt;
-  }
-
-  bool is_true(std::string_view name) const {
-    const Value value = (*this)[name];
-    return value.is(Kind::boolean) && value.as_boolean();
+    if (const auto text = string(name)) return *text;
+    const auto encoded = string(name + "_base64");
+    return encoded ? arena_.copy(from_base64(*encoded)) : std::string_view{};
   }
 
  private:
   Arena& arena_;
-  std::vector<JsonMember> members_;
 };
 
 std::string_view pack_headers(Value list, Arena& arena) {
@@ -55,9 +33,8 @@ std::string_view pack_headers(Value list, Arena& arena) {
 }  // namespace
 
 std::optional<Letter> Letter::read(std::string_view json, Arena& arena) try {
-  const FieldTable no_fields;
   Value root;
-  if (json.empty() || JsonReader(no_fields).read(json, nullptr, root, arena)) return std::nullopt;
+  if (json.empty() || parse_json(json, root, arena)) return std::nullopt;
   const Members members(root, arena);
   if (!members["headers"].is(Kind::array) || !members["step"].is(Kind::string)) return std::nullopt;
 

@@ -5,7 +5,8 @@
 
 #include "config/schemas/schema.hpp"
 
-// libavro's schemas drop logical types and defaults, so weir has its own.
+// libavro's schemas drop logical types and defaults, and its reader has no limits. So weir has its
+// own.
 
 namespace weir::schemas::avro {
 

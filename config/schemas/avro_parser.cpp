@@ -32,17 +32,11 @@ constexpr TimeType time_types[] = {
     {"timestamp-nanos", Form::int64, 6},  {"local-timestamp-nanos", Form::int64, 6}};
 
 /// A JSON object of a schema.
-class Attributes {
+class Attributes : public JsonObject {
  public:
-  Attributes(Value object, Arena& arena) : arena_(arena) {
+  Attributes(Value object, Arena& arena) : JsonObject(object, arena), arena_(arena) {
     if (!object.is(Kind::object))
       throw SchemaError(fmt::format("expected an object, not this type: {}", object.type_name()));
-    members_ = json_members(object, arena);
-  }
-
-  Value operator[](std::string_view name) const {
-    const auto found = std::ranges::find(members_, name, &JsonMember::name);
-    return found == members_.end() ? Value{} : found->value;
   }
 
   std::string text(std::string_view name) const {
@@ -67,14 +61,12 @@ class Attributes {
 
  private:
   Arena& arena_;
-  std::vector<JsonMember> members_;
 };
 
 /// Avro says to ignore a logical type that is unknown or faulty.
 void read_logic(Type& type, const Attributes& attributes) {
   constexpr size_t uuid_bytes = 16;
-  const Value logical = attributes["logicalType"];
-  const std::string_view name = logical.is(Kind::string) ? logical.text() : "";
+  const std::string_view name = attributes.string("logicalType").value_or("");
   if (name == "date" && type.form == Form::int32) type.logic = Logic::date;
   if (name == "uuid" && type.size == uuid_bytes) type.logic = Logic::uuid;
   for (const TimeType& time : time_types) {
@@ -94,10 +86,9 @@ void read_logic(Type& type, const Attributes& attributes) {
 class AvroSchema final : public Schema {
  public:
   explicit AvroSchema(std::span<const std::string> texts) {
-    const FieldTable no_fields;
     for (const std::string& text : texts) {
       Value json;
-      if (const auto why = JsonReader(no_fields).read(arena_.copy(text), nullptr, json, arena_))
+      if (const auto why = parse_json(arena_.copy(text), json, arena_))
         throw SchemaError(std::string(why->message));
       static_cast<void>(append_json(normal_form_, json));
       root_ = &parse(json, "");

@@ -42,9 +42,8 @@ std::string read(const SchemaPtr& schema, const std::string& bytes) {
 
 std::string write(const SchemaPtr& schema, const std::string& json) {
   Arena arena;
-  const FieldTable no_fields;
   Value value;
-  if (JsonReader(no_fields).read(json, nullptr, value, arena)) ADD_FAILURE() << json;
+  if (parse_json(json, value, arena)) ADD_FAILURE() << json;
   std::string bytes;
   schema->write(value, bytes, arena);
   return bytes;
