@@ -13,6 +13,11 @@ function(weir_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 ${TEST_PROPERTIES})
 endfunction()
 
+function(weir_python_test name file)
+  add_test(NAME ${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT WEIR_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(messages)
 add_subdirectory(config)

@@ -1,0 +1,1 @@
+weir_python_test(docs docs_test.py)
