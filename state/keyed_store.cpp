@@ -57,7 +57,7 @@ class TreeStore final : public KeyedStore {
 
   void set_timer(TimeDomain domain, Millis time) override {
     if (tree_.get(timer_path(domain, time))) return;
-    tree_.put(path_, to_bytes(stored_, timers(domain).push(time, key_)));
+    tree_.insert_missed(path_, to_bytes(stored_, timers(domain).push(time, key_)));
   }
 
   void cancel_timer(TimeDomain domain, Millis time) override {
@@ -69,23 +69,29 @@ class TreeStore final : public KeyedStore {
   }
 
   std::optional<Millis> pop_timer(TimeDomain domain, Millis up_to) override {
-    while (const auto due = timers(domain).pop(up_to, subject_)) {
+    while (const auto popped = timers(domain).pop(up_to)) {
+      const auto& [due, key] = *popped;
       prefetch_all(timers(domain).newly_ahead());
-      other_.set_root(root_of(subject_));
-      const auto stored = other_.get(timer_path(domain, due->time));
-      if (!stored || from_bytes<uint64_t>(*stored) != due->ticket) continue;
+      other_.set_root(root_of(key));
+      const auto stored = other_.get(timer_path(domain, due.time));
+      if (!stored || from_bytes<uint64_t>(*stored) != due.ticket) continue;
       other_.erase_found();
-      key_.swap(subject_);
+      key_ = key;
       tree_.set_root(other_.root());
-      return due->time;
+      return due.time;
     }
     return std::nullopt;
   }
 
-  size_t uncut_bytes() const override { return cells_.uncut_bytes(); }
+  size_t uncut_bytes() const override {
+    return cells_.uncut_bytes() + timers_[0].unstored_bytes() + timers_[1].unstored_bytes() +
+           expiries_.unstored_bytes();
+  }
 
   void cut(StateChanges& out) override {
     erase_expired();
+    for (DueQueue& queue : timers_) queue.store();
+    expiries_.store();
     cells_.cut(out);
   }
 
@@ -200,15 +206,16 @@ class TreeStore final : public KeyedStore {
     const size_t max_bytes = 3 * uncut_bytes() + spare_bytes;
     size_t entries_left = 2 * std::exchange(new_expiries_, 0) + spare_entries;
     for (; entries_left > 0 && uncut_bytes() < max_bytes; --entries_left) {
-      const auto due = expiries_.pop(now_, subject_);
-      if (!due) return;
+      const auto popped = expiries_.pop(now_);
+      if (!popped) return;
+      subject_ = popped->subject;
       ByteReader in(subject_);
       other_.set_root({in.get<uint64_t>(), in.get<uint64_t>()});
       const std::string_view path = in.take(in.left());
       auto value = other_.get(path);
       if (!value) continue;
       Lifetime lifetime = Lifetime::take_from(*value);
-      if (lifetime.ticket != due->ticket) continue;
+      if (lifetime.ticket != popped->due.ticket) continue;
       if (lifetime.is_over(now_)) {
         other_.erase_found();
         continue;

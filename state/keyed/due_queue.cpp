@@ -5,6 +5,27 @@
 #include "state/codec.hpp"
 
 namespace weir::keyed {
+namespace {
+
+using Due = DueQueue::Due;
+
+constexpr size_t key_size = sizeof(Millis) + sizeof(uint64_t);
+
+void append_key(std::string& keys, Due due) {
+  encode_all(keys, due.time, due.ticket);
+}
+
+Due due_of(std::string_view key) {
+  const auto [time, ticket] = from_bytes<std::pair<Millis, uint64_t>>(key);
+  return {time, ticket};
+}
+
+template <class Items, class Projection = std::identity>
+void sort_if_needed(Items& items, Projection by = {}) {
+  if (!std::ranges::is_sorted(items, {}, by)) std::ranges::sort(items, {}, by);
+}
+
+}  // namespace
 
 DueQueue::DueQueue(Cells& cells, size_t number, size_t memory)
     : cells_(cells),
@@ -15,59 +36,104 @@ DueQueue::DueQueue(Cells& cells, size_t number, size_t memory)
 
 uint64_t DueQueue::push(Millis time, std::string_view subject) {
   const uint64_t ticket = cells_.manifest().next_number++;
-  tree_.put(key_of({time, ticket}), subject);
-  ++size_;
+  pushed_.push_back({{time, ticket}, subject.empty() ? "" : subjects_.copy(subject)});
+  earliest_pushed_ = std::min(earliest_pushed_, time);
   none_before_ = std::min(none_before_, time);
   return ticket;
 }
 
 void DueQueue::cancel(Due due) {
+  if (!pushed_.empty() && due.ticket >= pushed_.front().due.ticket) {
+    const auto ticket_of = [](const Reminder& reminder) { return reminder.due.ticket; };
+    const auto found = std::ranges::lower_bound(pushed_, due.ticket, {}, ticket_of);
+    if (found != pushed_.end()) found->subject = {};
+    return;
+  }
   cancelled_.push_back(due);
-  drop_cancelled();
+  erase_cancelled();
 }
 
-std::optional<DueQueue::Due> DueQueue::pop(Millis up_to, std::string& subject) {
-  while (size_ > 0 && none_before_ <= up_to) {
-    first_.key.clear();
-    if (!tree_.seek(first_)) break;
-    const auto [time, ticket] = from_bytes<std::pair<Millis, uint64_t>>(first_.key);
-    const Due due{time, ticket};
-    none_before_ = time;
-    if (time > up_to) break;
-    while (!to_erase_.empty() && to_erase_.front() < due) to_erase_.pop_front();
-    subject = first_.value;
-    tree_.erase_found();
-    --size_;
-    if (to_erase_.empty() || to_erase_.front() != due) {
-      drop_cancelled();
-      return due;
+std::optional<DueQueue::Reminder> DueQueue::pop(Millis up_to) {
+  while (none_before_ <= up_to && find_front(up_to)) {
+    const Node leaf(front_);
+    const Due due = due_of(leaf.key(popped_));
+    if (earliest_pushed_ < due.time && earliest_pushed_ <= up_to) {
+      store();
+      continue;
     }
+    none_before_ = std::min(due.time, earliest_pushed_);
+    if (due.time > up_to) break;
+    const std::string_view subject = leaf.value(popped_++);
+    while (!to_erase_.empty() && to_erase_.front() < due) to_erase_.pop_front();
+    if (to_erase_.empty() || to_erase_.front() != due) return Reminder{due, subject};
     to_erase_.pop_front();
   }
   return std::nullopt;
 }
 
+/// False if there is no reminder in the tree, and none that is due by `up_to` to put there.
+bool DueQueue::find_front(Millis up_to) {
+  if (popped_ < Node(front_).size()) return true;
+  erase_popped();
+  erase_cancelled();
+  if (size_ == 0 && earliest_pushed_ <= up_to) store();
+  cursor_.key.clear();
+  if (size_ == 0 || !tree_.seek(cursor_)) return false;
+  front_id_ = cursor_.leaf;
+  front_ = cells_.read(front_id_);
+  return true;
+}
+
 Node DueQueue::newly_ahead() {
-  const bool is_new = std::exchange(shown_ahead_, first_.leaf) != first_.leaf;
-  const Node node(is_new ? cells_.read(first_.leaf) : "");
-  return node.is_branch() ? Node("") : node;
+  const bool is_new = std::exchange(shown_ahead_, front_id_) != front_id_;
+  return Node(is_new ? std::string_view(front_) : "");
 }
 
-std::string_view DueQueue::key_of(Due due) {
-  return to_bytes(key_, std::pair(due.time, due.ticket));
+void DueQueue::store() {
+  erase_popped();
+  std::erase_if(pushed_, [](const Reminder& each) { return each.subject.data() == nullptr; });
+  sort_if_needed(pushed_, &Reminder::due);
+  std::string keys;
+  keys.reserve(pushed_.size() * key_size);
+  std::vector<Node::Entry> entries;
+  entries.reserve(pushed_.size());
+  for (const auto& [due, subject] : pushed_) {
+    append_key(keys, due);
+    entries.push_back({std::string_view(keys).substr(keys.size() - key_size), subject});
+  }
+  tree_.insert_sorted(entries);
+  size_ += entries.size();
+  pushed_ = std::vector<Reminder>();
+  subjects_ = {};
+  earliest_pushed_ = forever;
 }
 
-void DueQueue::drop_cancelled() {
+/// It also drops the copy of the first leaf, so call it before any other change to the tree.
+void DueQueue::erase_popped() {
+  front_.clear();
+  cursor_.key.clear();
+  if (popped_ > 0 && tree_.seek(cursor_)) tree_.erase_found(popped_);
+  size_ -= std::exchange(popped_, 0);
+}
+
+void DueQueue::erase_cancelled() {
   while (cancelled_.size() + to_erase_.size() > std::min(max_cancelled_, size_ / 2)) {
+    erase_popped();
     if (to_erase_.empty()) {
       to_erase_.swap(cancelled_);
-      std::ranges::sort(to_erase_);
+      sort_if_needed(to_erase_);
     }
-    if (cancelling_.get(key_of(to_erase_.front()))) {
-      cancelling_.erase_found();
-      --size_;
+    append_key(cursor_.key, to_erase_.front());
+    uint32_t count = 0;
+    if (cancelling_.seek(cursor_)) {
+      const Node leaf(cells_.read(cursor_.leaf));
+      while (count < to_erase_.size() && cursor_.index + count < leaf.size() &&
+             due_of(leaf.key(cursor_.index + count)) == to_erase_[count])
+        ++count;
     }
-    to_erase_.pop_front();
+    if (count > 0) cancelling_.erase_found(count);
+    size_ -= count;
+    to_erase_.erase(to_erase_.begin(), to_erase_.begin() + std::max(count, 1U));
   }
 }
 

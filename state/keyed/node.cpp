@@ -7,32 +7,33 @@ namespace weir::keyed {
 
 static_assert(std::endian::native == std::endian::little, "nodes are stored as they lie in memory");
 
-void Node::insert(Draft& bytes, Kind kind, uint32_t index, std::string_view key,
-                  std::string_view value) {
-  if (bytes.size() == 0) {
-    bytes.resize(fields_offset(0));
-    *bytes.data() = static_cast<char>(kind);
-    set_word(bytes.data(), 0, 0);
-  }
+void Node::insert(Draft& bytes, Kind kind, uint32_t index, std::span<const Entry> entries) {
   const Node old(bytes.view());
-  const uint32_t size = old.size();
+  const uint32_t size = old.size() + static_cast<uint32_t>(entries.size());
   const uint32_t start = old.field_start(2 * index);
-  const auto added = static_cast<uint32_t>(key.size() + value.size());
   const size_t words_at = fields_offset(index);
-  const size_t entry_at = fields_offset(size) + start;
-  const size_t old_end = bytes.size();
-  constexpr size_t two_words = 2 * sizeof(uint32_t);
+  const size_t entries_at = fields_offset(old.size()) + start;
+  const size_t old_end = std::max(bytes.size(), fields_offset(0));
+  const size_t new_words = fields_offset(entries.size()) - fields_offset(0);
+  size_t growth = 0;
+  for (const Entry& entry : entries) growth += entry.size();
 
-  bytes.resize(old_end + two_words + added);
+  bytes.resize(old_end + growth);
   char* data = bytes.data();
-  std::memmove(data + entry_at + two_words + added, data + entry_at, old_end - entry_at);
-  std::memmove(data + words_at + two_words, data + words_at, entry_at - words_at);
-  key.copy(data + entry_at + two_words, key.size());
-  value.copy(data + entry_at + two_words + key.size(), value.size());
-  set_word(data, 0, size + 1);
-  set_word(data, 2 * index + 1, start + key.size());
-  set_word(data, 2 * index + 2, start + added);
-  add_to_words(data, 2 * index + 3, 2 * size + 3, added);
+  if (old.size() == 0) *data = static_cast<char>(kind);
+  std::copy_backward(data + entries_at, data + old_end, data + old_end + growth);
+  std::copy_backward(data + words_at, data + entries_at, data + entries_at + new_words);
+  set_word(data, 0, size);
+  char* const fields = data + fields_offset(size);
+  char* end = fields + start;
+  size_t word = 2 * index + 1;
+  for (const auto& [key, value] : entries) {
+    end = copy_text(end, key);
+    set_word(data, word++, static_cast<uint32_t>(end - fields));
+    end = copy_text(end, value);
+    set_word(data, word++, static_cast<uint32_t>(end - fields));
+  }
+  add_to_words(data, word, 2 * size + 1, static_cast<uint32_t>(growth - new_words));
 }
 
 void Node::erase(Draft& bytes, uint32_t first, uint32_t last) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 
 #include "messages/text.hpp"
@@ -29,9 +30,16 @@ class Node {
  public:
   enum class Kind : uint8_t { leaf, branch };
 
-  /// Puts an entry before the one at `index`. `kind` matters only for the first.
-  static void insert(Draft& bytes, Kind kind, uint32_t index, std::string_view key,
-                     std::string_view value);
+  struct Entry {
+    /// What it takes in a node.
+    size_t size() const { return key.size() + value.size() + 2 * sizeof(uint32_t); }
+
+    std::string_view key;
+    std::string_view value;
+  };
+
+  /// Puts entries before the one at `index`. `kind` matters only for the first.
+  static void insert(Draft& bytes, Kind kind, uint32_t index, std::span<const Entry> entries);
   /// Removes the entries in [first, last).
   static void erase(Draft& bytes, uint32_t first, uint32_t last);
 

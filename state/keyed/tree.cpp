@@ -8,9 +8,10 @@ namespace weir::keyed {
 namespace {
 
 /// A change rewrites its whole node, so nodes are small.
+constexpr size_t max_node_bytes = 2 << 10;
+
 bool is_overfull(const Node& node) {
-  constexpr size_t max_bytes = 2 << 10;
-  return node.bytes().size() > max_bytes && node.size() >= (node.is_branch() ? 4 : 2);
+  return node.bytes().size() > max_node_bytes && node.size() >= (node.is_branch() ? 4 : 2);
 }
 
 CellId child_of(const Node& branch, uint32_t index) {
@@ -19,7 +20,8 @@ CellId child_of(const Node& branch, uint32_t index) {
 
 void add_child(Draft& branch, uint32_t index, std::string_view lowest_key, CellId child) {
   std::string number;
-  Node::insert(branch, Node::Kind::branch, index, lowest_key, to_bytes(number, child.low));
+  const Node::Entry entry{lowest_key, to_bytes(number, child.low)};
+  Node::insert(branch, Node::Kind::branch, index, {&entry, 1});
 }
 
 /// The shortest key that parts the entries before `index` from the rest.
@@ -39,23 +41,56 @@ std::optional<std::string_view> Tree::get(std::string_view key) {
 
 void Tree::put(std::string_view key, std::string_view value) {
   const Node leaf = descend(key);
+  if (const Step at = path_.back(); leaf.has(at.index, key)) {
+    const std::string_view old = leaf.value(at.index);
+    const ptrdiff_t old_at = old.data() - leaf.bytes().data();
+    Draft& draft = cells_.edit(at.id);
+    if (old.size() == value.size()) return void(copy_text(draft.data() + old_at, value));
+    Node::erase(draft, at.index, at.index + 1);
+  }
+  insert_missed(key, value);
+}
+
+void Tree::insert_missed(std::string_view key, std::string_view value) {
+  const Node::Entry entry{key, value};
+  insert_here({&entry, 1});
+}
+
+void Tree::insert_sorted(std::span<const Node::Entry> entries) {
+  while (!entries.empty()) {
+    const Node leaf = descend(entries.front().key);
+    std::string_view bound;  // Empty for none.
+    if (path_.size() > 1) bound = shortcut_.to;
+    if (path_.back().index < leaf.size()) bound = leaf.key(path_.back().index);
+    size_t count = 0;
+    size_t bytes = leaf.bytes().size();
+    do {
+      bytes += entries[count++].size();
+    } while (count < entries.size() && bytes <= max_node_bytes &&
+             (bound.empty() || is_less(entries[count].key, bound)));
+    insert_here(entries.first(count));
+    entries = entries.subspan(count);
+  }
+}
+
+void Tree::insert_here(std::span<const Node::Entry> entries) {
   const Step at = path_.back();
-  const bool replaces = leaf.has(at.index, key);
-  const std::string_view old = replaces ? leaf.value(at.index) : "";
-  const ptrdiff_t old_at = replaces ? old.data() - leaf.bytes().data() : 0;
   Draft& draft = cells_.edit(at.id);
-  if (replaces && old.size() == value.size()) return void(copy_text(draft.data() + old_at, value));
-  if (replaces) Node::erase(draft, at.index, at.index + 1);
-  Node::insert(draft, Node::Kind::leaf, at.index, key, value);
-  if (is_overfull(Node(draft.view()))) split_upwards();
+  Node::insert(draft, Node::Kind::leaf, at.index, entries);
+  if (const Node leaf(draft.view()); is_overfull(leaf))
+    split_upwards(entries.size() > 1 && at.index + entries.size() == leaf.size());
 }
 
 void Tree::erase(std::string_view key) {
-  if (get(key)) remove(1);
+  if (get(key)) erase_found();
 }
 
-void Tree::erase_found() {
-  remove(1);
+/// Nodes are never merged: one goes when it is empty.
+void Tree::erase_found(uint32_t count) {
+  const Step at = path_.back();
+  Draft& draft = cells_.edit(at.id);
+  Node::erase(draft, at.index, at.index + count);
+  if (draft.size() == 0 && path_.size() > 1) remove_empty_nodes();
 }
 
 void Tree::erase_prefix(std::string_view prefix) {
@@ -66,7 +101,7 @@ void Tree::erase_prefix(std::string_view prefix) {
     uint32_t last = first;
     while (last < leaf->size() && leaf->key(last).starts_with(prefix)) ++last;
     more = last == leaf->size() && path_.size() > 1;
-    if (last > first) remove(last - first);
+    if (last > first) erase_found(last - first);
   }
 }
 
@@ -102,11 +137,11 @@ bool Tree::previous(Cursor& cursor) {
 
 /// To where the key is or would be.
 Node Tree::descend(std::string_view key) {
-  if (shortcut_leads_to(key)) {
+  if (shortcut_.root == root_ && shortcut_leads_to(key)) {
     path_ = shortcut_.path;
   } else {
-    path_.resize(1);
-    path_.front().id = root_;
+    path_.clear();
+    path_.push_back({root_});
   }
   Node node(cells_.read(path_.back().id));
   if (node.is_branch()) node = descend_branches(node, key);
@@ -115,8 +150,7 @@ Node Tree::descend(std::string_view key) {
 }
 
 bool Tree::shortcut_leads_to(std::string_view key) const {
-  return !shortcut_.path.empty() && shortcut_.path.front().id == root_ &&
-         shortcut_.reshapes == cells_.reshapes() && !is_less(key, shortcut_.from) &&
+  return shortcut_.reshapes == cells_.reshapes() && !is_less(key, shortcut_.from) &&
          (shortcut_.to.empty() || is_less(key, shortcut_.to));
 }
 
@@ -131,6 +165,7 @@ Node Tree::descend_branches(Node node, std::string_view key) {
     if (index + 1 < node.size()) shortcut_.to = node.key(index + 1);
     node = enter(node);
   }
+  shortcut_.root = root_;
   shortcut_.path = path_;
   shortcut_.reshapes = cells_.reshapes();
   return node;
@@ -138,7 +173,8 @@ Node Tree::descend_branches(Node node, std::string_view key) {
 
 Node Tree::enter(const Node& branch) {
   const CellId id = child_of(branch, path_.back().index);
-  path_.emplace_back().id = id;
+  if (path_.size() == Path::static_capacity) cells_.reader().report_damage("a tree has a cycle");
+  path_.push_back({id});
   const Node child(cells_.read(id));
   if (child.size() == 0) {
     cells_.reader().report_damage("cell " + std::to_string(id.low) + " is missing");
@@ -176,9 +212,10 @@ void Tree::point(Cursor& cursor, const Node& leaf, Step at) const {
   cursor.edits = cells_.edits();
 }
 
-void Tree::split_upwards() {
+/// A leaf that grows at its end stays full.
+void Tree::split_upwards(bool grows_at_end) {
   ++cells_.reshapes();
-  for (; is_overfull(Node(cells_.read(path_.back().id))); path_.pop_back()) {
+  for (; is_overfull(Node(cells_.read(path_.back().id))); path_.pop_back(), grows_at_end = false) {
     if (path_.size() == 1) {
       // The root keeps its id, and becomes the parent.
       path_ = {{root_}, {new_cell()}};
@@ -189,7 +226,7 @@ void Tree::split_upwards() {
     const CellId right = new_cell();
     const Step parent = path_[path_.size() - 2];
     const Node full(cells_.read(left));  // It is a draft by now, so the view lasts.
-    const uint32_t middle = full.size() / 2;
+    const uint32_t middle = grows_at_end ? full.size() - 1 : full.size() / 2;
     add_child(cells_.edit(parent.id), parent.index + 1, separator(full, middle), right);
     cells_.edit(right).assign(full.bytes());
     Node::erase(cells_.edit(right), 0, middle);
@@ -197,16 +234,14 @@ void Tree::split_upwards() {
   }
 }
 
-/// From the end of the path on. Nodes are never merged: one goes when it is empty.
-void Tree::remove(uint32_t count) {
-  const bool had_branches = path_.size() > 1;
-  for (bool emptied = true; emptied && !path_.empty(); path_.pop_back(), count = 1) {
+/// The path ends in an empty node.
+void Tree::remove_empty_nodes() {
+  ++cells_.reshapes();
+  for (path_.pop_back(); !path_.empty(); path_.pop_back()) {
     Draft& draft = cells_.edit(path_.back().id);
-    Node::erase(draft, path_.back().index, path_.back().index + count);
-    emptied = draft.size() == 0;
-    if (emptied && had_branches) ++cells_.reshapes();
+    Node::erase(draft, path_.back().index, path_.back().index + 1);
+    if (draft.size() > 0) break;
   }
-  if (!had_branches || !path_.empty()) return;
   for (Node root(cells_.read(root_)); root.is_branch() && root.size() == 1;
        root = Node(cells_.read(root_))) {
     move(child_of(root, 0), root_);

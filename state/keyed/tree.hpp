@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include <boost/container/static_vector.hpp>
 
 #include "state/keyed/cells.hpp"
 #include "state/keyed/node.hpp"
@@ -31,6 +32,8 @@ class Tree {
 
   std::optional<std::string_view> get(std::string_view key);
   void put(std::string_view key, std::string_view value);
+  /// The keys are new, and rise. Those that share a leaf go in at once.
+  void insert_sorted(std::span<const Node::Entry> entries);
   void erase(std::string_view key);
   void erase_prefix(std::string_view prefix);
 
@@ -39,20 +42,26 @@ class Tree {
   bool next(Cursor& cursor);
   bool previous(Cursor& cursor);
 
-  /// Erases what `get`, `seek` or `previous` found, as this tree's last call.
-  void erase_found();
+  /// Erases what `get`, `seek` or `previous` found, as this tree's last call, and with a `count`
+  /// the entries that follow in its leaf.
+  void erase_found(uint32_t count = 1);
+  /// Adds the key that `get` missed, as this tree's last call.
+  void insert_missed(std::string_view key, std::string_view value);
 
  private:
   struct Step {
     CellId id;
     uint32_t index = 0;
   };
+  /// A branch is split into two that each have two children, so no tree gets deeper.
+  using Path = boost::container::static_vector<Step, 64>;
   enum class Direction { forward, back };
 
   /// The way to the leaf of the last search, and the keys that lead there. A queue's searches
   /// nearly always end in the same leaf as the one before.
   struct Shortcut {
-    std::vector<Step> path;
+    CellId root;
+    Path path;
     std::string from;
     std::string to;  ///< Empty for no bound.
     uint64_t reshapes = 0;
@@ -65,14 +74,15 @@ class Tree {
   std::optional<Node> neighbour(Direction direction);
   std::optional<Node> first_from(std::string_view key);
   void point(Cursor& cursor, const Node& leaf, Step at) const;
-  void split_upwards();
-  void remove(uint32_t count);
+  void insert_here(std::span<const Node::Entry> entries);
+  void split_upwards(bool grows_at_end);
+  void remove_empty_nodes();
   void move(CellId from, CellId to);
   CellId new_cell() { return {cells_.manifest().next_number++, 0}; }
 
   Cells& cells_;
   CellId root_;
-  std::vector<Step> path_;  ///< From the root to the leaf of the last search.
+  Path path_;  ///< From the root to the leaf of the last search.
   Shortcut shortcut_;
 };
 
