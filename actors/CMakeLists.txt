@@ -7,3 +7,8 @@ target_link_libraries(weir_actors
   PRIVATE ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY} ${CCTZ_LIBRARY} ${CSV_LIBRARY} OpenSSL::SSL PkgConfig::httplib spdlog::spdlog ZLIB::ZLIB
 )
 weir_precompile(weir_actors)
+if(WEIR_TCMALLOC)
+  set_source_files_properties(huge_pages.cpp PROPERTIES
+    COMPILE_DEFINITIONS WEIR_TCMALLOC SKIP_PRECOMPILE_HEADERS ON)
+  target_link_libraries(weir_actors PRIVATE weir_allocator)
+endif()

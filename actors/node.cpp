@@ -4,6 +4,7 @@
 #include <caf/scoped_actor.hpp>
 
 #include "actors/cluster/network.hpp"
+#include "actors/huge_pages.hpp"
 #include "actors/scheduler.hpp"
 #include "actors/shell.hpp"
 #include "actors/supervisor.hpp"
@@ -18,6 +19,7 @@ constexpr auto stop_deadline = std::chrono::seconds(45);
 
 struct Config : caf::actor_system_config {
   Config(unsigned threads, const std::optional<ClusterSettings>& cluster) {
+    use_huge_pages();
     use_chain_scheduler(*this, threads);
     if (cluster) Network::configure(*this, *cluster);
   }
