@@ -8,6 +8,7 @@
 #include "actors/heads.hpp"
 #include "actors/shard_progress.hpp"
 #include "actors/shell.hpp"
+#include "messages/prefetch.hpp"
 
 namespace weir {
 namespace {
@@ -20,23 +21,15 @@ constexpr Millis heartbeat_interval = 60'000;
 /// A slice's events lie scattered over a batch that another core may have written. Asking for all
 /// at once overlaps the cache misses that the steps would meet one by one.
 void prefetch_events(const Batch& batch) {
-  constexpr size_t line = 64;
-  constexpr size_t most_value_bytes = 4 * line;
   constexpr size_t ahead = 8;
-  const auto fetch = [](const void* start, size_t size) {
-    const char* bytes = static_cast<const char*>(start);
-    for (size_t at = 0; at < size; at += line) __builtin_prefetch(bytes + at);
-    if (size > 0) __builtin_prefetch(bytes + size - 1);
-    asm volatile("");  // Or the compiler drops a function that only prefetches.
-  };
   for (const auto& events : batch.ports) {
     for (size_t index = 0; index < events.size(); ++index) {
-      if (index + ahead < events.size()) fetch(events[index + ahead], sizeof(Event));
+      if (index + ahead < events.size()) prefetch(events[index + ahead], sizeof(Event));
       const Event& event = *events[index];
-      fetch(event.record, sizeof(Record));
-      fetch(event.fields, 2 * line);
-      fetch(event.key.data(), std::min(event.key.size(), line));
-      fetch(event.value.data(), std::min(event.value.size(), most_value_bytes));
+      prefetch(event.record, sizeof(Record));
+      prefetch(event.fields, 2 * cache_line);
+      prefetch(event.key.data(), std::min(event.key.size(), cache_line));
+      prefetch(event.value.data(), std::min(event.value.size(), 4 * cache_line));
     }
   }
 }

@@ -8,18 +8,35 @@
 #include <simdjson.h>
 
 #include "messages/json_reader.hpp"
+#include "messages/plain_text.hpp"
 
 namespace weir {
 namespace {
 
+template <Text Out>
 struct StringOutput {
   using Ch = char;
-  void Put(char c) { out.push_back(c); }
+  void Put(char c) { out += c; }
   void Flush() {}
-  std::string& out;
+  Out& out;
 };
 
-bool append_minified(std::string& out, std::string_view json) {
+void append_quoted(Text auto& out, std::string_view plain) {
+  const size_t start = out.size();
+  out.resize(start + plain.size() + 2);
+  char* quote = out.data() + start;
+  *quote = '"';
+  *copy_text(quote + 1, plain) = '"';
+}
+
+void append_real(Text auto& out, double real) {
+  const std::string digits = fmt::to_string(real);
+  out += digits;
+  // So that whoever reads 2.0 back still sees a real.
+  if (digits.find_first_of(".e") == std::string::npos) out += ".0";
+}
+
+bool append_minified(Text auto& out, std::string_view json) {
   const size_t start = out.size();
   out.resize(start + json.size() + simdjson::SIMDJSON_PADDING);
   size_t size = 0;
@@ -31,21 +48,21 @@ bool append_minified(std::string& out, std::string_view json) {
 }  // namespace
 
 bool needs_escape(std::string_view text) {
-  return std::ranges::any_of(text,
-                             [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
+  return !is_plain_ascii(text) && std::ranges::any_of(text, [](unsigned char c) {
+    return c < ' ' || c == '"' || c == '\\';
+  });
 }
 
-void append_json_string(std::string& out, std::string_view text) {
-  if (!needs_escape(text)) {
-    (out += '"').append(text) += '"';
-    return;
-  }
-  StringOutput output{out};
-  rapidjson::Writer<StringOutput>(output).String(text.data(),
-                                                 static_cast<rapidjson::SizeType>(text.size()));
+template <Text Out>
+void append_json_string(Out& out, std::string_view text) {
+  if (!needs_escape(text)) return append_quoted(out, text);
+  StringOutput<Out> output{out};
+  rapidjson::Writer<StringOutput<Out>>(output).String(
+      text.data(), static_cast<rapidjson::SizeType>(text.size()));
 }
 
-bool append_json(std::string& out, Value value) {
+template <Text Out>
+bool append_json(Out& out, Value value) {
   switch (value.kind()) {
     case Kind::missing:
     case Kind::null:
@@ -56,24 +73,18 @@ bool append_json(std::string& out, Value value) {
       return true;
     case Kind::integer: {
       const fmt::format_int digits(value.as_integer());
-      out.append(digits.data(), digits.size());
+      out += std::string_view(digits.data(), digits.size());
       return true;
     }
-    case Kind::real: {
-      const std::string digits = fmt::to_string(value.as_real());
-      out += digits;
-      // So that whoever reads 2.0 back still sees a real.
-      if (digits.find_first_of(".e") == std::string::npos) out += ".0";
+    case Kind::real:
+      append_real(out, value.as_real());
       return std::isfinite(value.as_real());
-    }
     case Kind::number:
       out += value.text();
       return true;
     case Kind::string:
-      if (value.is_plain()) {
-        out += '"';
-        out += value.text();
-        out += '"';
+      if (value.is_plain() || is_plain_ascii(value.text())) {
+        append_quoted(out, value.text());
         return true;
       }
       append_json_string(out, value.text());
@@ -86,6 +97,11 @@ bool append_json(std::string& out, Value value) {
   }
   return false;
 }
+
+template void append_json_string(std::string&, std::string_view);
+template void append_json_string(TextBuffer&, std::string_view);
+template bool append_json(std::string&, Value);
+template bool append_json(TextBuffer&, Value);
 
 std::string excerpt(std::string_view bytes) {
   constexpr size_t longest = 80;

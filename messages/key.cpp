@@ -69,11 +69,16 @@ std::optional<std::string> key_json(std::string_view key) {
   return parts == 1 ? json : "[" + json + "]";
 }
 
-std::string key_bytes(std::string_view key) {
+std::optional<std::string_view> sole_string(std::string_view key) {
   if (ByteReader in(key); in.get<char>() == 's') {
-    if (const auto text = in.get_text(); in.done()) return std::string(text);
+    if (const auto text = in.get_text(); in.done()) return text;
   }
-  return key_json(key).value_or(std::string(key));
+  return std::nullopt;
+}
+
+std::string_view key_bytes(std::string_view key, Arena& arena) {
+  if (const auto text = sole_string(key)) return arena.copy(*text);
+  return arena.copy(key_json(key).value_or(std::string(key)));
 }
 
 void append_key_part(std::string& key, Value value, Arena& arena) {

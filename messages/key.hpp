@@ -21,7 +21,10 @@ void append_key_part(std::string& key, Value value, Arena& arena);
 std::optional<std::string> key_json(std::string_view key);
 
 /// An encoded key as that of a record: a lone string's bytes, or else JSON.
-std::string key_bytes(std::string_view key);
+std::string_view key_bytes(std::string_view key, Arena& arena);
+
+/// The text of a key whose only part is a string.
+std::optional<std::string_view> sole_string(std::string_view key);
 
 /// What stands for a key in dedup state.
 struct Fingerprint {

@@ -18,6 +18,17 @@ std::optional<T> parse_whole(std::string_view text) {
   return value;
 }
 
+/// Up to 18 digits cannot overflow, so they need none of the checks that slow std::from_chars.
+std::optional<int64_t> parse_integer(std::string_view text) {
+  if (text.empty() || text.size() > 18 || text[0] == '-') return parse_whole<int64_t>(text);
+  int64_t value = 0;
+  for (const char digit : text) {
+    if (digit < '0' || digit > '9') return std::nullopt;
+    value = 10 * value + (digit - '0');
+  }
+  return value;
+}
+
 bool take(std::string_view& text, char wanted) {
   if (!text.starts_with(wanted)) return false;
   text.remove_prefix(1);
@@ -30,7 +41,8 @@ bool take_sign(std::string_view& text) {
 }
 
 std::string_view take_digits(std::string_view& text) {
-  const auto digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -67,15 +79,19 @@ Decimal Decimal::of(Value numeric) {
 
 std::string Decimal::text() const {
   constexpr int64_t most_zeros = 30;
-  const char* sign = negative ? "-" : "";
   if (digits.empty()) return "0";
-  if (exponent <= 0 && exponent >= -most_zeros)
-    return fmt::format("{}0.{:0>{}}", sign, digits, std::ssize(digits) - exponent);
-  if (exponent <= 0 || exponent > std::ssize(digits) + most_zeros)
-    return fmt::format("{}0.{}e{}", sign, digits, exponent);
-  const auto whole = static_cast<size_t>(exponent);
-  if (whole >= digits.size()) return fmt::format("{}{:0<{}}", sign, digits, whole);
-  return fmt::format("{}{}.{}", sign, digits.substr(0, whole), digits.substr(whole));
+  std::string text = negative ? "-" : "";
+  if (exponent < -most_zeros || exponent > std::ssize(digits) + most_zeros)
+    return fmt::format("{}0.{}e{}", text, digits, exponent);
+  const auto point = static_cast<size_t>(std::abs(exponent));
+  if (exponent <= 0) {
+    text.append("0.").append(point, '0').append(digits);
+  } else if (point >= digits.size()) {
+    text.append(digits).append(point - digits.size(), '0');
+  } else {
+    (text.append(digits, 0, point) += '.').append(digits, point);
+  }
+  return text;
 }
 
 std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
@@ -86,7 +102,7 @@ std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
 }
 
 std::optional<int64_t> exact_integer(std::string_view text) {
-  if (const auto simple = parse_whole<int64_t>(text)) return simple;
+  if (const auto simple = parse_integer(text)) return simple;
   auto decimal = Decimal::parse(text);
   if (!decimal) return std::nullopt;
   if (decimal->digits.empty()) return 0;
@@ -117,7 +133,7 @@ double to_real(Value numeric) {
 std::strong_ordering compare_numbers(Value left, Value right) {
   const auto plain_integer = [](Value value) {
     if (value.is(Kind::integer)) return std::optional(value.as_integer());
-    return value.is(Kind::number) ? parse_whole<int64_t>(value.text()) : std::nullopt;
+    return value.is(Kind::number) ? parse_integer(value.text()) : std::nullopt;
   };
   if (const auto a = plain_integer(left), b = plain_integer(right); a && b) return *a <=> *b;
   // Rounding keeps order, so only numbers that round to one double need their digits.

@@ -3,6 +3,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "messages/text_buffer.hpp"
 #include "state/codec.hpp"
 #include "state/keyed/due_queue.hpp"
 
@@ -22,11 +23,16 @@ struct Lifetime {
     return lifetime;
   }
 
-  std::string_view with(std::string_view value, std::string& buffer) const {
+  std::string_view with(std::string_view value, TextBuffer& buffer) const {
     buffer.clear();
-    buffer += expiry == forever ? '\0' : '\1';
-    if (expiry != forever) ByteWriter(buffer).put(expiry, ticket);
-    return buffer += value;
+    if (expiry == forever) {
+      buffer += '\0';
+    } else {
+      std::string header;
+      ByteWriter(header).put('\1', expiry, ticket);
+      buffer += header;
+    }
+    return (buffer += value).view();
   }
 
   bool is_over(Millis now) const { return expiry <= now && expiry != forever; }
@@ -57,7 +63,7 @@ class TreeStore final : public KeyedStore {
 
   void set_timer(TimeDomain domain, Millis time) override {
     if (tree_.get(timer_path(domain, time))) return;
-    tree_.insert_missed(path_, to_bytes(stored_, timers(domain).push(time, key_)));
+    tree_.insert_missed(timer_path_, to_bytes(ticket_, timers(domain).push(time, key_)));
   }
 
   void cancel_timer(TimeDomain domain, Millis time) override {
@@ -100,13 +106,13 @@ class TreeStore final : public KeyedStore {
     if (!value) return std::nullopt;
     const Lifetime lifetime = Lifetime::take_from(*value);
     if (lifetime.is_over(now_)) return std::nullopt;
-    return renew_on_read(state, path_, *value, lifetime);
+    return renew_on_read(state, path_.view(), *value, lifetime);
   }
 
   void put(const NamedState& state, std::string_view entry, std::string_view value) override {
-    entry_path(state, entry);
-    auto old = state.ttl.length == forever ? std::nullopt : tree_.get(path_);
-    write(path_, value, old ? Lifetime::take_from(*old) : Lifetime{}, expiry_of(state));
+    const std::string_view path = entry_path(state, entry);
+    auto old = state.ttl.length == forever ? std::nullopt : tree_.get(path);
+    write(path, value, old ? Lifetime::take_from(*old) : Lifetime{}, expiry_of(state));
   }
 
   void erase(const NamedState& state, std::string_view entry) override {
@@ -162,14 +168,13 @@ class TreeStore final : public KeyedStore {
 
   DueQueue& timers(TimeDomain domain) { return timers_[static_cast<size_t>(domain)]; }
 
-  const std::string& timer_path(TimeDomain domain, Millis time) {
-    to_bytes(path_, std::pair(static_cast<uint8_t>(domain), time));
-    return path_;
+  std::string_view timer_path(TimeDomain domain, Millis time) {
+    return to_bytes(timer_path_, std::pair(static_cast<uint8_t>(domain), time));
   }
 
-  const std::string& entry_path(const NamedState& state, std::string_view entry) {
+  std::string_view entry_path(const NamedState& state, std::string_view entry) {
     path_.clear();
-    return path_.append(state.prefix).append(entry);
+    return ((path_ += state.prefix) += entry).view();
   }
 
   Millis expiry_of(const NamedState& state) const {
@@ -236,8 +241,10 @@ class TreeStore final : public KeyedStore {
   Tree other_{cells_};  ///< That of a reminder's subject.
 
   // Buffers, kept to spare allocations.
-  std::string path_;
-  std::string stored_;
+  TextBuffer path_;
+  TextBuffer stored_;
+  std::string timer_path_;
+  std::string ticket_;
   std::string subject_;
   std::string renewed_;
   Tree::Cursor last_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include "messages/json_writer.hpp"
 
 namespace weir::joins {
 namespace {
@@ -13,10 +13,13 @@ constexpr uint64_t dropped_per_piece = 65'536;
 }  // namespace
 
 void Pairs::emit(api::Port port, const Half& left, const Half& right, Context& context) {
-  json_.assign(R"({"left":)").append(left.json).append(R"(,"right":)").append(right.json);
-  json_.append(R"(,"diff":)").append(fmt::format_int(std::abs(left.time - right.time)).c_str()) +=
-      '}';
-  context.emit_new(port, json_, std::max(left.timestamp, right.timestamp));
+  json_.clear();
+  (json_ += R"({"left":)") += left.json;
+  (json_ += R"(,"right":)") += right.json;
+  json_ += R"(,"diff":)";
+  static_cast<void>(append_json(json_, Value::integer(std::abs(left.time - right.time))));
+  json_ += '}';
+  context.emit_new(port, json_.view(), std::max(left.timestamp, right.timestamp));
 }
 
 void Pairs::begin_product(const BySide<std::vector<Half>>& halves, std::optional<Cell> but,

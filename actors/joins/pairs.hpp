@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "actors/joins/stored.hpp"
+#include "messages/text_buffer.hpp"
 
 namespace weir::joins {
 
@@ -35,7 +36,7 @@ class Pairs {
   ListState<Half> columns_;
   api::Port port_;
   uint64_t& owed_;
-  std::string json_;
+  TextBuffer json_;
 };
 
 }  // namespace weir::joins

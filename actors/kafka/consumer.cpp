@@ -3,12 +3,19 @@
 #include <span>
 
 #include "messages/headers.hpp"
+#include "messages/prefetch.hpp"
 
 namespace weir::kafka {
 namespace {
 
 std::string_view bytes(const void* data, size_t size) {
   return {static_cast<const char*>(data), size};
+}
+
+/// Another core wrote these, and each miss would otherwise wait for the one before.
+void prefetch_message(const rd_kafka_message_t& message) {
+  prefetch(message.payload, std::min<size_t>(message.len, 256));
+  prefetch(&message, 3 * sizeof message);  // librdkafka's own fields follow.
 }
 
 }  // namespace
@@ -39,6 +46,8 @@ Consumer::~Consumer() {
 
 const Consumer::Message* Consumer::next(int timeout_ms) {
   if (taken_count_ == fetched_count_ && !refill(timeout_ms)) return nullptr;
+  constexpr size_t ahead = 4;
+  if (taken_count_ + ahead < fetched_count_) prefetch_message(*fetched_[taken_count_ + ahead]);
   take(*fetched_[taken_count_++]);
   return &message_;
 }

@@ -15,11 +15,11 @@ constexpr Millis abandoned_after = 10'000;
 
 std::string value_json(const JobPlan& plan, const Event& event, bool is_dead, Arena& arena) {
   if (is_null(event.value)) return "null";
-  std::string json;
+  TextBuffer json;
   // A dead letter's payload may be what could not be parsed.
   if (!is_dead && event.value.size() <= longest_value &&
       append_event_json(json, plan, event, arena))
-    return json;
+    return std::string(json.view());
   return json_text(shortened(event.value, longest_value));
 }
 

@@ -54,7 +54,7 @@ class Aggregate : public api::KeyedOperator {
       json_ += labels_[index];
       if (!append_json(json_, value)) throw failure(field, value, start);
     }
-    context.emit_new(api::out, json_ += '}', end - 1);
+    context.emit_new(api::out, (json_ += '}').view(), end - 1);
   }
 
   Totals totals_;
@@ -86,7 +86,7 @@ class Aggregate : public api::KeyedOperator {
   std::vector<std::string> labels_;
   std::vector<Value> terms_;
   bool writes_key_;
-  std::string json_;
+  TextBuffer json_;
 };
 
 /// An event is added to one pane, however many windows it is in. A window is the sum of its panes.

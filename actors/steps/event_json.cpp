@@ -6,7 +6,7 @@
 namespace weir {
 namespace {
 
-void append_members(std::string& out, const std::vector<JsonMember>& members, bool is_object) {
+void append_members(TextBuffer& out, const std::vector<JsonMember>& members, bool is_object) {
   out += is_object ? '{' : '[';
   for (const JsonMember& member : members) {
     if (&member != members.data()) out += ',';
@@ -30,9 +30,9 @@ std::vector<JsonMember> retype(Value container, const FieldTable::Node& node, co
     if (!value.is(Kind::object) && !value.is(Kind::array)) {
       if (child->slot) value = slots[*child->slot];
     } else if (!child->children.empty()) {
-      std::string json;
+      TextBuffer json;
       append_members(json, retype(value, *child, slots, arena), value.is(Kind::object));
-      value = value.with_text(arena.copy(json));
+      value = value.with_text(arena.copy(json.view()));
     }
   }
   return members;
@@ -72,12 +72,12 @@ std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, A
 
 Value typed_object(const JobPlan& plan, const Event& event, Arena& arena) {
   if (!event.retyped && !holds_csv(plan, event)) return plain_object(plan, event, arena);
-  std::string json;
+  TextBuffer json;
   append_members(json, typed_members(plan, event, arena), true);
-  return Value::object(arena.copy(json));
+  return Value::object(arena.copy(json.view()));
 }
 
-bool append_event_json(std::string& out, const JobPlan& plan, const Event& event, Arena& arena) {
+bool append_event_json(TextBuffer& out, const JobPlan& plan, const Event& event, Arena& arena) {
   if (is_null(event.value)) return append_json(out, Value::null());
   if (!event.retyped && !holds_csv(plan, event)) {
     const Value object = plain_object(plan, event, arena);

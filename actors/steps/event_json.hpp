@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "config/plan.hpp"
 #include "messages/json_reader.hpp"
+#include "messages/text_buffer.hpp"
 
 // An event's payload as JSON in which declared fields have their declared types.
 
@@ -17,7 +17,7 @@ std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, A
 Value typed_object(const JobPlan& plan, const Event& event, Arena& arena);
 
 /// An object; for raw bytes a string, and for a tombstone null. False if raw bytes are not UTF-8.
-[[nodiscard]] bool append_event_json(std::string& out, const JobPlan& plan, const Event& event,
+[[nodiscard]] bool append_event_json(TextBuffer& out, const JobPlan& plan, const Event& event,
                                      Arena& arena);
 
 }  // namespace weir

@@ -8,21 +8,21 @@
 namespace weir {
 namespace {
 
-void append_label(std::string& json, std::string_view name) {
+void append_label(Text auto& json, std::string_view name) {
   json += ',';
   append_json_string(json, name);
   json += ':';
 }
 
 /// Puts brackets round the items from `start` on, each of which begins with a comma.
-void enclose(std::string& json, size_t start, std::string_view brackets) {
+void enclose(TextBuffer& json, size_t start, std::string_view brackets) {
   if (json.size() == start) json += ',';
-  json[start] = brackets[0];
+  json.data()[start] = brackets[0];
   json += brackets[1];
 }
 
 /// Appends `value` less the paths that have a slot below `dropped`, which may be null.
-void append_kept(std::string& json, Value value, const FieldTable::Node* dropped, Arena& arena) {
+void append_kept(TextBuffer& json, Value value, const FieldTable::Node* dropped, Arena& arena) {
   const bool is_object = value.is(Kind::object);
   if (dropped == nullptr || (!is_object && !value.is(Kind::array))) {
     static_cast<void>(append_json(json, value));  // What was read from JSON can be written.
@@ -32,7 +32,7 @@ void append_kept(std::string& json, Value value, const FieldTable::Node* dropped
   for (size_t index = 0; const auto& [name, member] : json_members(value, arena)) {
     const auto* below = is_object ? dropped->member(name) : dropped->element(index++);
     if (below != nullptr && below->slot) continue;
-    is_object ? append_label(json, name) : json.push_back(',');
+    is_object ? append_label(json, name) : void(json += ',');
     append_kept(json, member, below, arena);
   }
   enclose(json, start, is_object ? "{}" : "[]");
@@ -85,11 +85,11 @@ Mapper::Refusal Mapper::rewrite(const Event& in, Event& out, Arena& arena) {
     if (auto refusal = write_kept_fields(in, arena)) return refusal;
   }
   for (size_t field = 0; field < labels_.size(); ++field) {
-    if (written_[field]) continue;
+    if (spec_.keep && written_[field]) continue;
     if (auto refusal = write_field(field, in, arena)) return refusal;
   }
   enclose(json_, 0, "{}");
-  out.value = arena.copy(json_);
+  out.value = arena.copy(json_.view());
   out.author = index();
   out.retyped = false;
   return step().fields_read_later ? fields_.read(out, arena) : std::nullopt;

@@ -6,6 +6,7 @@
 
 #include "actors/steps/field_reader.hpp"
 #include "actors/steps/operator.hpp"
+#include "messages/text_buffer.hpp"
 
 namespace weir {
 
@@ -32,7 +33,7 @@ class Mapper final : public StepOperator {
   FieldTable dropped_;
   std::vector<std::string> labels_;  ///< `,"name":` for each field.
   std::vector<bool> written_;        ///< Fields that took the place of a kept one.
-  std::string json_;
+  TextBuffer json_;
 };
 
 }  // namespace weir

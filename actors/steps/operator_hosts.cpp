@@ -6,6 +6,7 @@
 #include "actors/steps/step_output.hpp"
 #include "actors/steps/waiting_events.hpp"
 #include "messages/key.hpp"
+#include "messages/plain_text.hpp"
 
 namespace weir {
 namespace {
@@ -83,9 +84,9 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
 
   Value key_part(size_t index) override {
     const bool is_list = step().keying.sides.front().key.size() > 1;
+    if (const auto text = sole_string(store_->key()); text && index == 0 && is_plain_ascii(*text))
+      return Value::plain_string(arena().copy(*text));
     const std::string_view json = key_json();
-    if (!is_list && index == 0 && json.front() == '"' && json.find('\\') == std::string_view::npos)
-      return Value::plain_string(json.substr(1, json.size() - 2));
     const auto list = is_list ? json : arena().copy(std::string("[").append(json) += ']');
     return json_members(Value::array(list), arena()).at(index).value;
   }
@@ -263,7 +264,7 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     static const Range nowhere;
     const Record* record = arena().make(Record{.range = &nowhere,
                                                .timestamp = timestamp,
-                                               .key = arena().copy(key_bytes(store_->key())),
+                                               .key = key_bytes(store_->key(), arena()),
                                                .value = arena().copy(value)});
     return {.record = record, .value = record->value};
   }

@@ -32,7 +32,7 @@ class StepOutput : public Host, public Interface {
     if (!append_event_json(text_, this->plan(), event, arena())) {
       throw Refused{{"unwritable", "the value is not UTF-8 text"}};
     }
-    return arena().copy(text_);
+    return arena().copy(text_.view());
   }
 
   Event attach_meta(std::span<const MetaDefinition> meta, const Event& event) final {
@@ -110,7 +110,7 @@ class StepOutput : public Host, public Interface {
   }
 
   FieldReader fields_;
-  std::string text_;
+  TextBuffer text_;
 };
 
 }  // namespace weir

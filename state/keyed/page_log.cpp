@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "messages/bytes.hpp"
+#include "messages/prefetch.hpp"
 
 namespace weir::keyed {
 namespace {
@@ -62,10 +63,7 @@ std::string_view PageLog::read(Location at) {
 
 void PageLog::prefetch(Location at) {
   const char* bytes = page(number_of(at)).cached.get();
-  if (bytes == nullptr) return;
-  constexpr size_t line = 64;
-  const size_t end = at.offset + std::min<size_t>(at.size, 16 * line);
-  for (size_t offset = at.offset; offset < end; offset += line) __builtin_prefetch(bytes + offset);
+  if (bytes != nullptr) weir::prefetch(bytes + at.offset, std::min<size_t>(at.size, 1024));
 }
 
 std::string_view PageLog::read_page(uint64_t number) {

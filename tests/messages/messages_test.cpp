@@ -98,14 +98,14 @@ TEST(Key, ReadsBackAsJsonAndAsARecordKey) {
   EXPECT_EQ(key_json(key_of({R"("a\"b")"})), R"("a\"b")");
   EXPECT_EQ(key_json(key_of({"1.0", "-2.50", "true", R"({"b":[null,{}],"a":"x"})"})),
             R"([1,-2.5,true,{"a":"x","b":[null,{}]}])");
-  EXPECT_EQ(key_bytes(key_of({R"("a\"b")"})), "a\"b");
-  EXPECT_EQ(key_bytes(key_of({R"("a")", "1"})), R"(["a",1])");
-
   Arena arena;
+  EXPECT_EQ(key_bytes(key_of({R"("a\"b")"}), arena), "a\"b");
+  EXPECT_EQ(key_bytes(key_of({R"("a")", "1"}), arena), R"(["a",1])");
+
   std::string binary;
   append_key_part(binary, Value::string("\xFF"), arena);
   EXPECT_EQ(key_json(binary), std::nullopt);
-  EXPECT_EQ(key_bytes(binary), "\xFF");
+  EXPECT_EQ(key_bytes(binary, arena), "\xFF");
 }
 
 // --- Numbers ---
