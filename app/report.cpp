@@ -2,27 +2,26 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
+
+#include "actors/monitor/json.hpp"
 
 namespace weir {
 
-// Names of jobs, steps and ports hold nothing that JSON would escape.
 std::string summary_json(const Jobs& jobs) {
-  std::vector<std::string> job_objects;
+  JsonFields job_fields;
   for (const auto& [plan, ledger] : ledgers_of(jobs)) {
-    std::vector<std::string> steps;
+    JsonFields steps;
     for (const StepTotals& totals : ledger) {
-      std::string& step =
-          steps.emplace_back(fmt::format(R"("{}":{{"in":{})", totals.step, totals.in));
+      JsonFields counts{{"in", fmt::to_string(totals.in)}};
       for (const auto* figures : {&totals.ports, &totals.counters}) {
-        for (const auto& [name, count] : *figures) step += fmt::format(R"(,"{}":{})", name, count);
+        for (const auto& [name, count] : *figures) counts.emplace_back(name, fmt::to_string(count));
       }
-      step += '}';
+      steps.emplace_back(totals.step, json_object(counts));
     }
-    job_objects.push_back(
-        fmt::format(R"("{}":{{"steps":{{{}}}}})", plan->name, fmt::join(steps, ",")));
+    job_fields.emplace_back(plan->name, json_object({{"steps", json_object(steps)}}));
   }
-  return fmt::format("{{\"jobs\":{{{}}}}}\n", fmt::join(job_objects, ","));
+  return json_object({{"jobs", json_object(job_fields)}}) + '\n';
 }
 
 std::string ledger_table(const Jobs& jobs) {

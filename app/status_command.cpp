@@ -4,7 +4,6 @@
 
 #include "actors/on_kafka/job_status.hpp"
 #include "app/http/node_client.hpp"
-#include "messages/json_writer.hpp"
 
 namespace weir {
 namespace {
@@ -18,8 +17,7 @@ std::vector<std::string> names_of(const std::vector<Input>& inputs) {
 }
 
 std::string json_string_or_null(const std::string& text) {
-  std::string json;
-  return !text.empty() && append_json(json, Value::string(text)) ? json : "null";
+  return text.empty() ? "null" : json_text(text);
 }
 
 /// Only the nodes know of these, and status must work without them.
