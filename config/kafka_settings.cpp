@@ -72,6 +72,17 @@ Properties read_properties(const Option& section, const LoadOptions& options) {
   return properties;
 }
 
+void read_token_command(const Option& option, Properties& properties) {
+  const auto command = option.source();
+  if (!command) return;
+  properties[token_command_property] = *command;
+  const auto& protocol = properties.try_emplace("security.protocol", "SASL_SSL").first->second;
+  const char* name = properties.contains("sasl.mechanisms") ? "sasl.mechanisms" : "sasl.mechanism";
+  const auto& mechanism = properties.try_emplace(name, "OAUTHBEARER").first->second;
+  if (!lower_case(protocol).starts_with("sasl") || mechanism != "OAUTHBEARER")
+    option.fail("needs security.protocol SASL_SSL and sasl.mechanism OAUTHBEARER; leave both out");
+}
+
 }  // namespace
 
 KafkaSettings read_kafka_settings(const Option& kafka, const LoadOptions& options) {
@@ -89,6 +100,7 @@ KafkaSettings read_kafka_settings(const Option& kafka, const LoadOptions& option
     settings.replication_factor = static_cast<int>(*factor);
   }
   settings.properties = read_properties(section["properties"], options);
+  read_token_command(section["token-command"], settings.properties);
   settings.consumer = read_properties(section["consumer"], options);
   settings.producer = read_properties(section["producer"], options);
   settings.schema_registry = read_registry_settings(section["schema-registry"]);

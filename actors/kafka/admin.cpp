@@ -31,9 +31,15 @@ std::vector<Input> ClusterMetadata::partitions_of(const std::vector<std::string>
 Admin::Admin(std::string job, const Properties& properties)
     : client_(RD_KAFKA_CONSUMER, std::move(job), properties) {}
 
+void Admin::connect() const {
+  if (!has_connected_) client_.await_connection();
+  has_connected_ = true;
+}
+
 template <class Send>
 Admin::Event Admin::request(rd_kafka_admin_op_t operation, std::string_view doing,
                             Send send) const {
+  connect();
   rd_kafka_poll(client_.get(), 0);  // Connection errors pile up unless they are served.
   const Owned<Options, rd_kafka_AdminOptions_destroy> options(
       rd_kafka_AdminOptions_new(client_.get(), operation));
@@ -49,12 +55,19 @@ Admin::Event Admin::request(rd_kafka_admin_op_t operation, std::string_view doin
 }
 
 ClusterMetadata Admin::metadata() const {
+  connect();
   const Metadata found = client_.metadata(nullptr);
   ClusterMetadata metadata{.brokers = found->broker_cnt};
   for (const auto& topic : std::span(found->topics, static_cast<size_t>(found->topic_cnt))) {
     if (topic.partition_cnt > 0) metadata.partitions[topic.topic] = topic.partition_cnt;
   }
   return metadata;
+}
+
+bool Admin::is_closed(const std::string& topic) const {
+  std::set<std::string> denied;
+  topic_configs({topic}, &denied);
+  return !denied.empty();
 }
 
 std::map<std::string, Properties> Admin::topic_configs(const std::vector<std::string>& topics,
@@ -119,6 +132,7 @@ void Admin::create_topic(const std::string& topic, const NewTopic& layout, int r
 
 Positions Admin::offsets_at(const std::vector<Input>& inputs, int64_t time) const {
   if (inputs.empty()) return {};
+  connect();
   const PartitionList list = to_list(inputs, time);
   client_.check(rd_kafka_offsets_for_times(client_.get(), list.get(), request_timeout_ms),
                 "look up offsets");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <set>
 #include <string>
@@ -24,7 +25,8 @@ struct NewTopic {
   Properties config;
 };
 
-/// Questions to the cluster. Any thread may ask; each call blocks, and throws Failure.
+/// Questions to the cluster. Any thread may ask; each call blocks, and throws Failure. Until
+/// a broker has answered, one that refuses the client's settings halts.
 class Admin {
  public:
   /// For offsets_at().
@@ -33,7 +35,11 @@ class Admin {
 
   Admin(std::string job, const Properties& properties);
 
+  /// Leaves out topics that may not be described.
   ClusterMetadata metadata() const;
+
+  /// Whether the topic's settings may not be read. The broker says so even if it does not exist.
+  bool is_closed(const std::string& topic) const;
 
   /// Topics that do not exist are left out. With `denied`, so are those whose settings may not be
   /// read, which are added to it.
@@ -51,10 +57,12 @@ class Admin {
  private:
   using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
 
+  void connect() const;
   template <class Send>
   Event request(rd_kafka_admin_op_t operation, std::string_view doing, Send send) const;
 
   Client client_;
+  mutable std::atomic<bool> has_connected_ = false;
 };
 
 }  // namespace weir::kafka

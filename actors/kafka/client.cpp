@@ -2,17 +2,61 @@
 
 #include <syslog.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <span>
 
+#include "actors/kafka/access_token.hpp"
 #include "actors/log.hpp"
+#include "config/kafka_settings.hpp"
 
 namespace weir::kafka {
 namespace {
 
 using Conf = Owned<rd_kafka_conf_t, rd_kafka_conf_destroy>;
 using ErrorText = std::array<char, 512>;
+using Trouble = ConnectionTrouble::Kind;
+
+/// Long enough for a handshake, and for the other bootstrap servers to be tried.
+constexpr int first_try_ms = 1'000;
+/// Marks a client whose failures are expected.
+constexpr const char* quiet_property = "weir.quiet";
+
+std::string value_of(const Properties& properties, const std::string& name) {
+  const auto found = properties.find(name);
+  return found == properties.end() ? "" : found->second;
+}
+
+/// librdkafka would blame Kerberos for the one, and wait in silence for the other.
+void require_a_way_to_log_in(const Security& security, const Properties& properties) {
+  const auto has = [&](std::string_view prefix) {
+    return std::ranges::any_of(properties,
+                               [&](const auto& entry) { return entry.first.starts_with(prefix); });
+  };
+  if (!security.sasl) return;
+  if (security.mechanism.empty() && !has("sasl.kerberos.")) {
+    throw Failure(Remedy::refuse,
+                  "kafka: SASL needs a sasl.mechanism, such as PLAIN or SCRAM-SHA-512");
+  }
+  if (security.mechanism == "OAUTHBEARER" && !has(token_command_property) &&
+      !has("sasl.oauthbearer."))
+    throw Failure(Remedy::refuse, "kafka: OAUTHBEARER needs a kafka.token-command");
+}
+
+/// What the broker's refusal leaves unsaid.
+std::string_view missing_acl(rd_kafka_resp_err_t code) {
+  switch (code) {
+    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+      return "; an ACL on the topic is missing (see docs/security.md)";
+    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
+      return "; grant Read on the job's group (see docs/security.md)";
+    case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
+      return "; grant Write on the job's transactional ids (see docs/security.md)";
+    default:
+      return "";
+  }
+}
 
 std::optional<std::string> set(const Conf& conf, const std::string& name,
                                const std::string& value) {
@@ -90,25 +134,116 @@ GroupOffsets from_list(const rd_kafka_topic_partition_list_t& list) {
 }
 
 std::optional<std::string> check_property(const std::string& name, const std::string& value) {
-  return set(Conf(rd_kafka_conf_new()), name, value);
+  // OpenSSL would log the key as the name of a file that it cannot open.
+  if (name.ends_with(".location") && value.find("-----BEGIN") != std::string::npos)
+    return "expected the name of a file; PEM text goes in a setting that ends in .pem";
+  auto problem = set(Conf(rd_kafka_conf_new()), name, value);
+  if (problem && name.starts_with("sasl.oauthbearer.") &&
+      problem->find("not supported") != std::string::npos)
+    *problem += "; use kafka.token-command";
+  return problem;
 }
 
 Client::Client(rd_kafka_type_t type, std::string job, const Properties& properties, void* owner,
                const std::function<void(rd_kafka_conf_t*)>& install)
-    : job_(std::move(job)), owner_(owner) {
+    : job_(std::move(job)),
+      owner_(owner),
+      security_(properties),
+      servers_(value_of(properties, "bootstrap.servers")),
+      token_command_(value_of(properties, token_command_property)),
+      is_quiet_(properties.contains(quiet_property)) {
+  require_a_way_to_log_in(security_, properties);
   Conf conf(rd_kafka_conf_new());
+  set(conf, "log.thread.name", "false");
   for (const auto& [name, value] : properties) {
+    if (name == token_command_property || name == quiet_property) continue;
     if (const auto error = set(conf, name, value))
       throw Failure(Remedy::refuse, "kafka: {}", *error);
   }
   rd_kafka_conf_set_opaque(conf.get(), this);
   rd_kafka_conf_set_log_cb(conf.get(), log);
+  const bool needs_token = security_.mechanism == "OAUTHBEARER" && !token_command_.empty();
+  if (needs_token) {
+    rd_kafka_conf_set_oauthbearer_token_refresh_cb(conf.get(), renew_token);
+    rd_kafka_conf_enable_sasl_queue(conf.get(), 1);
+  }
   if (install) install(conf.get());
 
   ErrorText error{};
   handle_.reset(rd_kafka_new(type, conf.get(), error.data(), error.size()));
   if (!handle_) throw Failure(Remedy::refuse, "kafka: {}", error.data());
   static_cast<void>(conf.release());  // The handle owns it now.
+  if (!needs_token) return;
+  set_token(get());
+  // An idle client is never polled, so renewals need a thread.
+  const Owned<rd_kafka_error_t, rd_kafka_error_destroy> no_thread(
+      rd_kafka_sasl_background_callbacks_enable(get()));
+  if (no_thread) throw failure(rd_kafka_error_code(no_thread.get()), "renew tokens");
+}
+
+void Client::set_token(rd_kafka_t* handle) const {
+  const AccessToken token = access_token(token_command_);
+  std::vector<const char*> extensions;
+  for (const std::string& word : token.extensions) extensions.push_back(word.c_str());
+  ErrorText unused{};  // It may quote the token.
+  if (rd_kafka_oauthbearer_set_token(handle, token.value.c_str(), token.expires, "weir",
+                                     extensions.data(), extensions.size(), unused.data(),
+                                     unused.size())) {
+    throw Failure(Remedy::restart_run,
+                  "what kafka.token-command printed has characters that SASL does not allow");
+  }
+}
+
+void Client::renew_token(rd_kafka_t* handle, const char* /*unused*/, void* opaque) {
+  const auto& client = *static_cast<Client*>(opaque);
+  try {
+    client.set_token(handle);
+  } catch (const std::exception& error) {
+    write_log(LogLevel::warning, client.job_, error.what());
+    rd_kafka_oauthbearer_set_token_failure(handle, error.what());  // It asks again in 10 s.
+  }
+}
+
+rd_kafka_resp_err_t Client::ask_any_broker(int timeout_ms) const {
+  const rd_kafka_metadata_t* found = nullptr;
+  const auto code = rd_kafka_metadata(get(), 0, nullptr, &found, timeout_ms);
+  const Metadata owned(found);
+  return code;
+}
+
+ConnectionTrouble Client::worst_trouble() const {
+  const std::scoped_lock lock(mutex_);
+  return worst_trouble_;
+}
+
+/// Tries the other way, with no credentials.
+bool Client::port_differs_on_tls() const {
+  const Client probe(RD_KAFKA_CONSUMER, job_,
+                     {{"bootstrap.servers", servers_},
+                      {"security.protocol", Security::protocol(!security_.tls, false)},
+                      {quiet_property, ""}});
+  return !probe.ask_any_broker(first_try_ms) ||
+         probe.worst_trouble().kind > Trouble::hung_up_at_once;
+}
+
+void Client::await_connection() const {
+  const auto misfit = [&](std::string_view fact, bool tls, bool sasl) {
+    return Failure(Remedy::halt, "cannot connect to Kafka: {} {}; set security.protocol to {}",
+                   servers_, fact, Security::protocol(tls, sasl));
+  };
+  auto code = RD_KAFKA_RESP_ERR_NO_ERROR;
+  for (const int timeout_ms : {first_try_ms, request_timeout_ms - first_try_ms}) {
+    code = ask_any_broker(timeout_ms);
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return;
+    const auto [kind, text] = worst_trouble();
+    if (kind == Trouble::refused) throw Failure(Remedy::halt, "cannot connect to Kafka: {}", text);
+    if (kind == Trouble::hung_up_on_request) throw misfit("needs SASL", security_.tls, true);
+    if (kind == Trouble::hung_up_at_once && port_differs_on_tls())
+      throw misfit(security_.tls ? "takes no TLS" : "needs TLS", !security_.tls, security_.sasl);
+  }
+  const std::string cause = worst_trouble().text;
+  throw Failure(Remedy::restart_run, "cannot reach Kafka at {}: {}", servers_,
+                cause.empty() ? rd_kafka_err2str(code) : cause);
 }
 
 Metadata Client::metadata(rd_kafka_topic_t* topic) const {
@@ -128,13 +263,18 @@ TopicHandle Client::open_topic(const std::string& name) const {
 void Client::log(const rd_kafka_t* handle, int level, const char* facility, const char* text) {
   auto& client = *static_cast<Client*>(rd_kafka_opaque(handle));
   const std::string_view kind = facility;
+  std::string message = text;
   if (kind == "FAIL") {
+    const ConnectionTrouble trouble = diagnose(text, client.security_);
     const std::scoped_lock lock(client.mutex_);
-    client.last_connection_error_ = text;
+    message = client.last_connection_error_ = trouble.text;
+    if (trouble.kind > client.worst_trouble_.kind || client.worst_trouble_.text.empty())
+      client.worst_trouble_ = trouble;
   }
   // `kafka.properties` go to clients of both kinds, and ERROR repeats what FAIL said.
-  const bool is_noise = kind == "CONFWARN" || kind == "ERROR" || level > LOG_WARNING;
-  write_log(is_noise ? LogLevel::debug : LogLevel::warning, client.job_, text);
+  const bool is_noise =
+      client.is_quiet_ || kind == "CONFWARN" || kind == "ERROR" || level > LOG_WARNING;
+  write_log(is_noise ? LogLevel::debug : LogLevel::warning, client.job_, message);
 }
 
 void Client::check_each(const rd_kafka_topic_partition_list_t& list, std::string_view doing) const {
@@ -150,7 +290,8 @@ Failure Client::failure(rd_kafka_resp_err_t code, std::string_view doing,
   const bool unreachable =
       code == RD_KAFKA_RESP_ERR__TRANSPORT || code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
   if (unreachable && !last_connection_error_.empty()) detail = last_connection_error_.c_str();
-  return {remedy_for(code), "cannot {}: {}", doing, detail ? detail : rd_kafka_err2str(code)};
+  return {remedy_for(code), "cannot {}: {}{}", doing, detail ? detail : rd_kafka_err2str(code),
+          missing_acl(code)};
 }
 
 }  // namespace weir::kafka

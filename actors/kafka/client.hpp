@@ -10,6 +10,7 @@
 
 #include <librdkafka/rdkafka.h>
 
+#include "actors/kafka/connection_trouble.hpp"
 #include "config/plan.hpp"
 #include "messages/failure.hpp"
 #include "messages/position.hpp"
@@ -30,6 +31,7 @@ using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
 
 using TopicHandle = Owned<rd_kafka_topic_t, rd_kafka_topic_destroy>;
 using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
+using Message = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
 using Queue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
 
@@ -60,6 +62,10 @@ class Client {
 
   rd_kafka_t* get() const { return handle_.get(); }
 
+  /// Returns once a broker has answered. If the settings are why none does, the Failure halts, so
+  /// this is for a command's start: later, a refused login is an outage like any other.
+  void await_connection() const;
+
   /// Of one topic, or with null of all.
   Metadata metadata(rd_kafka_topic_t* topic) const;
 
@@ -83,11 +89,22 @@ class Client {
 
  private:
   static void log(const rd_kafka_t* handle, int level, const char* facility, const char* text);
+  static void renew_token(rd_kafka_t* handle, const char* unused, void* opaque);
+
+  void set_token(rd_kafka_t* handle) const;
+  rd_kafka_resp_err_t ask_any_broker(int timeout_ms) const;
+  ConnectionTrouble worst_trouble() const;
+  bool port_differs_on_tls() const;
 
   std::string job_;
   void* owner_;
+  Security security_;
+  std::string servers_;
+  std::string token_command_;
+  bool is_quiet_;
   mutable std::mutex mutex_;
   std::string last_connection_error_;
+  ConnectionTrouble worst_trouble_;
   Owned<rd_kafka_t, rd_kafka_destroy> handle_;
 };
 

@@ -45,8 +45,14 @@ GroupOffsets Group::offsets(const std::vector<Input>& inputs) const {
   const Client client(RD_KAFKA_CONSUMER, job_, properties_);
   client.metadata(nullptr);  // Or the search for the coordinator would wait for a timer.
   const PartitionList list = to_list(inputs, RD_KAFKA_OFFSET_INVALID);
-  client.check(rd_kafka_committed(client.get(), list.get(), request_timeout_ms),
-               "read the offsets of group " + name_);
+  auto code = rd_kafka_committed(client.get(), list.get(), request_timeout_ms);
+  // A group that an ACL closes has no coordinator to wait for, and only polling tells.
+  while (code == RD_KAFKA_RESP_ERR__TIMED_OUT) {
+    const Message error(rd_kafka_consumer_poll(client.get(), 0));
+    if (!error) break;
+    if (error->err == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED) code = error->err;
+  }
+  client.check(code, "read the offsets of group " + name_);
   client.check_each(*list, "read the group's offset");
   GroupOffsets offsets = from_list(*list);
   std::erase_if(offsets, [](const auto& entry) { return entry.second.offset < 0; });

@@ -48,8 +48,7 @@ GroupMember::~GroupMember() {
 }
 
 void GroupMember::poll(int timeout_ms) {
-  const Owned<rd_kafka_message_t, rd_kafka_message_destroy> error(
-      rd_kafka_consumer_poll(client_.get(), timeout_ms));
+  const Message error(rd_kafka_consumer_poll(client_.get(), timeout_ms));
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, {}));
   if (!error) return;
   const Failure failure =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -22,7 +23,9 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() { ::close(number_); }
 
-  static Descriptor of_standard_input() { return {}; }
+  static Descriptor of_standard_input() { return {::dup(STDIN_FILENO), "standard input"}; }
+  static Descriptor of_standard_output() { return {::dup(STDOUT_FILENO), "standard output"}; }
+  static Descriptor in_memory() { return {::memfd_create("weir", MFD_CLOEXEC), "a buffer"}; }
 
   int number() const { return number_; }
 
@@ -44,7 +47,7 @@ class Descriptor {
   void sync() const { check(::fdatasync(number_), "sync"); }
 
  private:
-  Descriptor() : path_("standard input"), number_(check(::dup(STDIN_FILENO), "open")) {}
+  Descriptor(int number, const char* name) : path_(name), number_(check(number, "open")) {}
 
   std::filesystem::path path_;
   int number_;

@@ -27,6 +27,7 @@ class Check {
                          kafka_.group().describe().members.size());
     });
     const bool can_transact = attempt([&] {
+      kafka_.require_producer_login();
       kafka::Producer(plan_.label(), kafka_.producer_properties(SIZE_MAX), never_).initialise();
       return fmt::format("transactions are allowed for {}@*, with their timeout", plan_.group_id);
     });
@@ -60,24 +61,27 @@ class Check {
     }
   }
 
+  std::vector<Input> partitions_of(const std::string& topic) const {
+    if (!cluster_.partitions.contains(topic)) throw kafka_.unlisted(topic);
+    return cluster_.partitions_of({topic});
+  }
+
   Target describe(const std::string& topic) const {
-    const auto partitions = static_cast<int32_t>(cluster_.partitions_of({topic}).size());
+    const auto partitions = static_cast<int32_t>(partitions_of(topic).size());
     return describe_target(topic, partitions, kafka_.admin().topic_configs({topic})[topic]);
   }
 
   std::string read(const std::string& topic) {
-    const std::vector<Input> partitions = cluster_.partitions_of({topic});
+    const std::vector<Input> partitions = partitions_of(topic);
     const Positions first = kafka_.admin().offsets_at(partitions, kafka::Admin::earliest);
     int64_t records = 0;
     for (const auto& [input, end] : kafka_.admin().offsets_at(partitions, kafka::Admin::latest))
       records += end.offset - first.at(input).offset;
     kafka::Consumer(plan_.label(), kafka_.reader_properties(), {*first.begin()})
         .next(kafka::request_timeout_ms);
-    try {
+    // A job does not need the settings of its inputs.
+    if (!kafka_.admin().is_closed(topic))
       largest_input_ = std::max(largest_input_, describe(topic).max_bytes);
-    } catch (const Failure&) {
-      largest_input_ = 0;  // A job does not need the settings of its inputs.
-    }
     return fmt::format("{} can be read: {} partition(s), up to {} record(s)", topic,
                        partitions.size(), records);
   }

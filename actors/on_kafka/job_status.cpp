@@ -23,6 +23,7 @@ class StatusReader {
     ends_ = committed_.offsets_at(inputs, kafka::Admin::latest);
     starts_ = committed_.offsets_at(inputs, kafka::Admin::earliest);
     JobStatus status = look();
+    if (status.nodes.empty()) require_access_to_group();
     if (status.state != "stalled" && (undecided_.empty() || status.nodes.empty())) return status;
     // A job that has just been sent a record, or is committing, looks the same, but not for long.
     std::this_thread::sleep_for(std::chrono::milliseconds(second_look));
@@ -30,6 +31,13 @@ class StatusReader {
   }
 
  private:
+  /// A group that an ACL hides looks empty. No transaction holds the offset that this asks for.
+  void require_access_to_group() const try {
+    kafka_.group().offsets({{plan_.changelog_topic, INT32_MAX}});
+  } catch (const Failure& failure) {
+    if (failure.remedy() == Remedy::halt) throw;
+  }
+
   JobStatus look() {
     const auto group = kafka_.group().describe();
     auto tails = read_changelog();

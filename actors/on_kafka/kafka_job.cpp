@@ -94,12 +94,24 @@ Properties KafkaJob::producer_properties(size_t smallest_topic_limit) const {
   return result;
 }
 
+void KafkaJob::require_producer_login() const {
+  kafka::Client(RD_KAFKA_PRODUCER, plan().label(), properties({}, settings_.producer))
+      .await_connection();
+}
+
+Failure KafkaJob::unlisted(const std::string& topic) const {
+  if (!admin_.is_closed(topic) && admin_.topic_configs({topic}).empty())
+    return missing_topic(topic);
+  return {Remedy::halt,
+          "topic {} does not exist, or no ACL lets the job see it (see docs/security.md)", topic};
+}
+
 void KafkaJob::prepare_named_topics(bool create) const {
   const kafka::ClusterMetadata cluster = admin_.metadata();
   for (const auto& topics : {plan().source_topics(), plan().fixed_output_topics()}) {
     for (const std::string& topic : topics) {
       if (cluster.partitions.contains(topic)) continue;
-      if (!create) throw missing_topic(topic);
+      if (!create) throw unlisted(topic);
       create_topic(topic);
     }
   }
@@ -132,6 +144,7 @@ std::map<std::string, kafka::NewTopic> KafkaJob::own_topics() const {
 
 void KafkaJob::prepare_own_topics() {
   const kafka::ClusterMetadata cluster = admin_.metadata();
+  require_producer_login();
   for (const auto& [topic, layout] : own_topics()) {
     if (!cluster.partitions.contains(topic)) create_topic(topic, layout);
   }
@@ -217,7 +230,7 @@ std::vector<std::string> KafkaJob::input_topics(const kafka::ClusterMetadata& cl
 std::vector<Input> KafkaJob::inputs() const {
   const kafka::ClusterMetadata cluster = admin_.metadata();
   for (const std::string& topic : plan().input_topics()) {
-    if (!cluster.partitions.contains(topic)) throw missing_topic(topic);
+    if (!cluster.partitions.contains(topic)) throw unlisted(topic);
   }
   return cluster.partitions_of(input_topics(cluster));
 }

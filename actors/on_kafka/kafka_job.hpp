@@ -40,6 +40,12 @@ class KafkaJob {
     return std::stoll(member_properties().at("session.timeout.ms"));
   }
 
+  /// Halts if the broker refuses the settings of producers, which may have a login of their own.
+  void require_producer_login() const;
+
+  /// Why a topic that the job needs is not in the cluster's metadata.
+  Failure unlisted(const std::string& topic) const;
+
   /// Checks that the inputs and fixed outputs exist, or with `create` makes them.
   void prepare_named_topics(bool create) const;
   /// Creates the topics that weir keeps for the job, or checks that they are fit for that.

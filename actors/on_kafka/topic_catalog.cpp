@@ -15,6 +15,8 @@ namespace {
 /// A stream of events for missing topics costs the cluster one request in this time.
 constexpr Millis miss_interval = 200;
 constexpr Millis refresh_interval = 30'000;
+/// In that time, further unlisted topics count as missing, with no request to find out.
+constexpr size_t most_asked_about = 1'000;
 
 /// Leaves room for the time until the commit, and for a broker whose clock differs.
 Millis with_margin(Millis limit) {
@@ -57,13 +59,16 @@ TopicCatalog::TopicCatalog(const KafkaJob& kafka)
 }
 
 std::shared_ptr<const Target> TopicCatalog::find(const std::string& name, bool create) {
-  if (auto target = known(name); target || is_denied(name)) return target;
+  if (auto target = known(name); target || was_denied(name)) return target;
   const std::scoped_lock loading(loading_mutex_);
   if (auto target = known(name)) return target;
   if ((create && try_to_create(name)) ||
       std::abs(kafka_.job().clock() - listed_at_) >= miss_interval)
     load(targets_);
-  return known(name);
+  if (auto target = known(name)) return target;
+  if (!is_hidden_.contains(name) && is_hidden_.size() < most_asked_about)
+    is_hidden_[name] = kafka_.admin().is_closed(name);
+  return nullptr;
 }
 
 /// An event may name a topic that the broker will never create, which must not stop the job.
@@ -90,9 +95,10 @@ void TopicCatalog::keep_fresh() {
   load({});
   described_at_ = listed_at_;
   refused_.clear();
+  is_hidden_.clear();
   if (!known(kafka_.plan().changelog_topic)) throw kafka_.changelog_deleted();
   for (const std::string& topic : fixed_) {
-    if (!known(topic)) throw missing_topic(topic);
+    if (!known(topic)) throw kafka_.unlisted(topic);
   }
 }
 
@@ -110,6 +116,12 @@ std::shared_ptr<const Target> TopicCatalog::known(const std::string& name) const
 }
 
 bool TopicCatalog::is_denied(const std::string& name) const {
+  const std::scoped_lock loading(loading_mutex_);
+  const auto asked = is_hidden_.find(name);
+  return was_denied(name) || (asked != is_hidden_.end() && asked->second);
+}
+
+bool TopicCatalog::was_denied(const std::string& name) const {
   return kafka_.denied().contains(name);
 }
 
@@ -131,10 +143,21 @@ void TopicCatalog::blame_denied_targets(const Cuts& cuts) const {
     kafka_.denied().set(name, true);
     denied.push_back(name);
   }
-  if (denied.empty()) return;
+  if (denied.empty()) return require_fixed_to_be_writable();
   throw Failure(Remedy::restart_run,
                 "the broker denies writing to {}; its events become dead letters",
                 fmt::join(denied, ", "));
+}
+
+void TopicCatalog::require_fixed_to_be_writable() const {
+  for (const std::string& name : fixed_) {
+    const auto target = known(name);
+    if (!target || try_writing(kafka_, *target) != Permission::denied) continue;
+    throw Failure(Remedy::halt,
+                  "cannot write to {}: authorization failed; grant Write on it (see "
+                  "docs/security.md)",
+                  name);
+  }
 }
 
 bool TopicCatalog::may_write(const std::string& name) const {
@@ -149,19 +172,20 @@ void TopicCatalog::load(Targets kept) {
   std::vector<std::string> unknown;
   for (const auto& [name, partitions] : cluster.partitions) {
     // A denied topic is tried again only when all are described anew.
-    if (!kept.contains(name) && may_write(name) && (kept.empty() || !is_denied(name)))
+    if (!kept.contains(name) && may_write(name) && (kept.empty() || !was_denied(name)))
       unknown.push_back(name);
   }
   std::set<std::string> unreadable;
   for (const auto& [name, config] : kafka_.admin().topic_configs(unknown, &unreadable)) {
     const Target target = describe_target(name, cluster.partitions.at(name), config);
-    if (is_denied(name))
+    if (was_denied(name))
       kafka_.denied().set(name, try_writing(kafka_, target) == Permission::denied);
-    if (!is_denied(name)) kept[name] = std::make_shared<Target>(target);
+    if (!was_denied(name)) kept[name] = std::make_shared<Target>(target);
   }
   for (const std::string& name : unreadable) {
     if (is_fixed(name))
-      throw Failure(Remedy::halt, "the broker denies DescribeConfigs on topic {}", name);
+      throw Failure(Remedy::halt,
+                    "the broker denies DescribeConfigs on topic {} (see docs/security.md)", name);
     kafka_.denied().set(name, true);
   }
   listed_at_ = kafka_.job().clock();

@@ -21,7 +21,7 @@ class TopicCatalog final : public Topics {
   bool is_input(const std::string& name) const override;
 
   /// After a commit was refused: if topics that events named are the cause, notes them, and throws
-  /// a Failure that only restarts the run.
+  /// a Failure that only restarts the run. If a fixed topic is, halts with its name.
   void blame_denied_targets(const Cuts& cuts) const;
 
   /// Reads everything again, unless that was done lately.
@@ -33,6 +33,8 @@ class TopicCatalog final : public Topics {
   using Targets = std::map<std::string, std::shared_ptr<const Target>>;
 
   std::shared_ptr<const Target> known(const std::string& name) const;
+  void require_fixed_to_be_writable() const;
+  bool was_denied(const std::string& name) const;
   bool is_fixed(const std::string& name) const;
   bool may_write(const std::string& name) const;
   bool try_to_create(const std::string& name);
@@ -46,10 +48,12 @@ class TopicCatalog final : public Topics {
   Targets targets_;
 
   /// Held while the cluster is asked, so that known topics are served meanwhile.
-  std::mutex loading_mutex_;
+  mutable std::mutex loading_mutex_;
   Millis listed_at_ = 0;
   Millis described_at_ = 0;
   std::set<std::string> refused_;  ///< Could not be created since then.
+  /// For topics that were not listed since then: whether that may be for want of an ACL.
+  std::map<std::string, bool> is_hidden_;
 };
 
 /// What a topic with these settings accepts.
