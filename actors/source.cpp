@@ -137,13 +137,15 @@ class Source {
       size_t weight;
       TimestampSample timestamps;
       Settled settled;
+      bool advances = false;
     };
     auto unacked = std::make_shared<Unacked>(shards_.size(), weight(*batch->records),
                                              TimestampSample(batch->records->items));
     for (const Range& range : batch->records->ranges) {
+      const bool advances = range.from != range.to.offset;
+      unacked->advances = unacked->advances || advances;
       // The first batch moves nothing, but lets the group's offsets catch up.
-      if (range.from != range.to.offset || batch->sequence == 0)
-        unacked->settled.positions[range.input] = range.to;
+      if (advances || batch->sequence == 0) unacked->settled.positions[range.input] = range.to;
     }
 
     std::vector<Slice> slices = std::move(batch->slices);
@@ -154,6 +156,7 @@ class Source {
           .then([this, unacked](Done) {
             if (--unacked->shards > 0) return;
             job_.monitor->note_settled(unacked->timestamps);
+            if (unacked->advances) ++job_.monitor->advances;
             acked(unacked->weight, unacked->settled);
           });
     }

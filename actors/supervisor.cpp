@@ -221,7 +221,7 @@ class Supervisor {
     if (failure.remedy() == Remedy::await_term) term_.reset();
     if (failure.remedy() != Remedy::restart_source) {
       log_warning(job_.plan.label(), "retrying: {}", failure.what());
-    } else if (const auto stalled = stall_alarm_.note_failure(job_.acked_batches, now_)) {
+    } else if (const auto stalled = stall_alarm_.note_failure(job_.monitor->advances, now_)) {
       log_warning(job_.plan.label(), "stalled for {} s: {}", *stalled / 1000, failure.what());
     } else {
       write_log(LogLevel::debug, job_.plan.label(), failure.what());

@@ -6,7 +6,6 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "actors/steps/field_types.hpp"
 #include "app/job_arguments.hpp"
 
 namespace weir {
@@ -17,11 +16,7 @@ constexpr std::string_view group_prefix = "group:";
 int64_t parse_target(const std::string& text) {
   if (boost::iequals(text, "earliest")) return kafka::Admin::earliest;
   if (boost::iequals(text, "latest")) return kafka::Admin::latest;
-  if (const auto time = parse_iso_time(text); time && *time >= 0) return *time;
-  throw Failure(Remedy::refuse,
-                "--to {:?}: expected earliest, latest, group:NAME, or a time such as "
-                "2027-01-31T08:00:00Z",
-                text);
+  return std::max<Millis>(parse_moment("--to", text, 0, "earliest, latest, group:NAME, "), 0);
 }
 
 /// A later stage holds the state of the step that it is named for, and its links are never rewound.

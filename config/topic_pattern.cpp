@@ -14,6 +14,18 @@ const SourceSpec* pattern_source(const Step& step) {
 
 }  // namespace
 
+void keep_patterns_off_own_topics(JobPlan& job) {
+  std::vector<std::string> written = job.fixed_output_topics();
+  written.push_back(job.dead_letter_topic);
+  for (Step& step : job.steps) {
+    if (pattern_source(step) == nullptr) continue;
+    auto& matches = std::get<SourceSpec>(step.spec).matches_pattern;
+    matches = [written, by_name = matches](std::string_view topic) {
+      return by_name(topic) && !is_reserved_topic(topic) && std::ranges::count(written, topic) == 0;
+    };
+  }
+}
+
 bool matches_a_pattern(const JobPlan& job, const std::string& topic) {
   const auto matches = [&](const Step& step) {
     return pattern_source(step) != nullptr && pattern_source(step)->matches_pattern(topic);

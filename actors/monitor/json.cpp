@@ -27,15 +27,13 @@ std::string json_text(std::string_view bytes) {
 }
 
 std::string shortened(std::string_view bytes, size_t limit) {
-  if (bytes.size() <= limit) return std::string(bytes);
-  while (limit > 0 && (bytes[limit] & 0xC0) == 0x80) --limit;
-  return std::string(bytes.substr(0, limit)) + "…";
+  return bytes.size() <= limit ? std::string(bytes) : std::string(utf8_prefix(bytes, limit)) + "…";
 }
 
 Value parse_json_value(std::string_view json, Arena& arena) {
-  const FieldTable no_fields;
   Value root;
-  return JsonReader(no_fields).read(json, nullptr, root, arena) ? Value{} : root;
+  parse_json(json, root, arena);
+  return root;
 }
 
 JsonView::JsonView(std::string_view json) : arena_(std::make_shared<Arena>()) {
@@ -44,10 +42,7 @@ JsonView::JsonView(std::string_view json) : arena_(std::make_shared<Arena>()) {
 }
 
 JsonView JsonView::operator[](std::string_view name) const {
-  for (const auto& [key, member] : members()) {
-    if (key == name) return member;
-  }
-  return {arena_, {}};
+  return {arena_, JsonObject(value_, *arena_)[name]};
 }
 
 std::vector<std::pair<std::string, JsonView>> JsonView::members() const {

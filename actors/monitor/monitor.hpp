@@ -55,6 +55,7 @@ class Monitor {
   Taps taps;
   ValueCounts value_counts;
   std::atomic<double> back_pressure = 0;  ///< The used share of the source's credit.
+  std::atomic<uint64_t> advances = 0;     ///< Committed batches that moved a position.
 
  private:
   void measure_shards();

@@ -93,10 +93,12 @@ class Proposal {
       for (const auto& [input, position] : head.next) known.insert(input.topic);
     }
     std::vector<Input> moved = kafka_.inputs();
-    if (!change_.to)
-      std::erase_if(moved, [&](const Input& input) { return known.contains(input.topic); });
-    const Positions targets =
+    std::erase_if(moved, [&](const Input& input) {
+      return !change_.to && known.contains(input.topic) && !feeds_an_empty_table(input);
+    });
+    Positions targets =
         change_.to ? chosen_positions(moved) : start_positions(kafka_, moved, may_have_run);
+    rewind_tables(kafka_, targets);
     if (targets.empty()) say("every input carries on where it stopped");
 
     for (const auto& [input, target] : targets) {
@@ -105,15 +107,30 @@ class Proposal {
           known.contains(input.topic)
               ? fmt::format(" (now {})", lowest_position(heads_, input).offset)
               : "";
-      say("{}/{} goes on at offset {}{}", input.topic, input.partition, target.offset, before);
+      say("{}/{} goes on at offset {}{}{}", input.topic, input.partition, target.offset, before,
+          plan_.is_table(input) ? ", since a table is read whole" : "");
     }
     for (Head& head : heads_) {
       if (change_.to) {
         head.next.clear();
         head.event_times.clear();  // Or all that is read again would be late.
       }
-      head.next.insert(targets.begin(), targets.end());
+      for (const auto& [input, target] : targets) head.next[input] = target;
     }
+  }
+
+  /// That of a join which is new, or whose state is dropped.
+  bool feeds_an_empty_table(const Input& input) const {
+    const Head& head = heads_.front();
+    return std::ranges::any_of(plan_.steps, [&](const Step& step) {
+      const auto is_its_table = [&](size_t source) {
+        return plan_.steps[source].feeds_table && plan_.steps[source].reads(input);
+      };
+      const auto* spec = std::get_if<OperatorSpec>(&step.spec);
+      return spec != nullptr && spec->waiting_counter && step.holds_state() &&
+             head.keyed_steps.at(step.name).epoch == head.job.version &&
+             std::ranges::any_of(step.keying.sources, is_its_table);
+    });
   }
 
   /// Replayed records are read once, and none is passed over but by a reset to the end.
@@ -146,9 +163,7 @@ class Proposal {
       throw Failure(Remedy::refuse, "group {:?} has no offset in any of the job's inputs",
                     change_.to_group);
     }
-    for (const auto& [input, committed] : offsets) {
-      if (!plan_.is_table(input)) positions[input].offset = committed.offset;
-    }
+    for (const auto& [input, committed] : offsets) positions[input].offset = committed.offset;
   }
 
   Positions positions_at(const std::vector<Input>& inputs, int64_t time) const {

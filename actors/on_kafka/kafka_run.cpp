@@ -31,7 +31,7 @@ class KafkaRun final : public Run {
   std::map<ShardId, Head> recover() override {
     catalog_.keep_fresh();
     transactions_.emplace(kafka_, term_.token, catalog_.smallest_limit(), cancellation);
-    const Claim claim = transactions_->claim(term_.shards);
+    const Claim claim = blaming_denials({}, [this] { return transactions_->claim(term_.shards); });
     auto heads = restore(
         kafka_, term_.state, claim, [this] { create_job(); }, cancellation);
     for (const auto& [shard, head] : heads) require_same_plan(head, kafka_.plan());
@@ -43,13 +43,8 @@ class KafkaRun final : public Run {
     append_to_files(cuts);
     Positions reached = exchange_unread({});
     raise_positions(reached, settled);
-    ChangelogOffsets offsets;
-    try {
-      offsets = transactions_->commit(cuts, tagged(reached, job_id_));
-    } catch (const Failure& failure) {
-      if (failure.remedy() == Remedy::halt) catalog_.blame_denied_targets(cuts);
-      throw;
-    }
+    const ChangelogOffsets offsets = blaming_denials(
+        cuts, [&] { return transactions_->commit(cuts, tagged(reached, job_id_)); });
     std::vector<ShardWrite> writes;
     for (const auto& cut : cuts) {
       writes.push_back({cut->shard,
@@ -100,6 +95,15 @@ class KafkaRun final : public Run {
   LocalState& state() override { return term_.state; }
 
  private:
+  /// The broker's refusal of a transaction does not say which topic it was for.
+  template <class Transact>
+  std::invoke_result_t<Transact> blaming_denials(const Cuts& cuts, Transact transact) const try {
+    return transact();
+  } catch (const Failure& failure) {
+    if (failure.remedy() == Remedy::halt) catalog_.blame_denied_targets(cuts);
+    throw;
+  }
+
   Positions exchange_unread(Positions unread) {
     const std::scoped_lock lock(unread_mutex_);
     return std::exchange(unread_, std::move(unread));
@@ -122,6 +126,7 @@ class KafkaRun final : public Run {
   void create_job() {
     Head head = first_head(kafka_.plan());
     head.next = start_positions(kafka_, kafka_.inputs(), /*may_have_run=*/false);
+    rewind_tables(kafka_, head.next);
     fault_point("creating");
     transactions_->commit(cuts_of_heads({head.shards, head}), tagged(head.next, head.job.id));
   }

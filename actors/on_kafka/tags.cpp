@@ -31,12 +31,16 @@ Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& input
     }
     positions[input].offset = committed.offset;
   }
-  // A table that lacked its first rows would give wrong pairs with no sign of it.
-  std::vector<Input> tables = inputs;
-  std::erase_if(tables, [&](const Input& input) { return !plan.is_table(input); });
+  return positions;
+}
+
+void rewind_tables(const KafkaJob& kafka, Positions& positions) {
+  std::vector<Input> tables;
+  for (const auto& [input, position] : positions) {
+    if (kafka.plan().is_table(input)) tables.push_back(input);
+  }
   for (const auto& [input, first] : kafka.admin().offsets_at(tables, kafka::Admin::earliest))
     positions[input] = first;
-  return positions;
 }
 
 void check_tags(const KafkaJob& kafka, const std::vector<Input>& inputs, uint64_t job_id) {

@@ -17,6 +17,10 @@ kafka::GroupOffsets tagged(const Positions& positions, uint64_t job_id);
 Positions start_positions(const KafkaJob& kafka, const std::vector<Input>& inputs,
                           bool may_have_run);
 
+/// Puts the tables among `positions` at their beginning. Whoever gives inputs new positions calls
+/// this last: a table that lacked rows would give wrong pairs with no sign of it.
+void rewind_tables(const KafkaJob& kafka, Positions& positions);
+
 /// Halts if the offsets of `inputs` show an outside reset, or a re-created topic.
 void check_tags(const KafkaJob& kafka, const std::vector<Input>& inputs, uint64_t job_id);
 

@@ -176,6 +176,27 @@ TEST_F(Reset, ToLatestSkipsWhatIsWaiting) {
   EXPECT_THAT(broker_.read_values(out_), UnorderedElementsAre(event(1), event(3)));
 }
 
+TEST_F(Reset, NeverLeavesATableWithoutItsRows) {
+  define_job(R"(
+    events: {type: source, topic: JOB-in}
+    rows: {type: source, topic: JOB-rows}
+    pair: {type: join, kind: table, left: events, right: rows, key: id, discard: unpaired}
+    ids: {type: map, input: pair, fields: [right.id]}
+    write: {type: sink, input: ids, topic: JOB-out})");
+  broker_.create_topic(job_ + "-rows");
+  int id = 0;
+  for (const Strings& options :
+       {Strings{"--to", "latest"}, {"--to", "2999-01-01T00:00:00Z"}, {"--drop-state", "pair"}}) {
+    Broker::send_values(job_ + "-rows", {event(++id)});
+    if (options.front() == "--drop-state") {
+      ASSERT_TRUE(process({}));
+    }
+    ASSERT_TRUE(reset(options));
+    ASSERT_TRUE(process({event(id)}));
+    EXPECT_EQ(difference_from(events(1, id + 1)), "") << options.back();
+  }
+}
+
 TEST_F(Reset, ToATimeStartsAtTheFirstRecordFromThen) {
   const std::time_t then = std::time(nullptr) - 3600;
   Broker::send(in_, {{.value = event(1), .timestamp = then * 1000 - 1},

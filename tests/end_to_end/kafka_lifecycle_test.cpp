@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "bench/kafka/producer.hpp"
-#include "tests/support/job_test.hpp"
+#include "tests/support/cluster_test.hpp"
 #include "tests/support/wait.hpp"
 
 // Starting, stopping, freezing and changing a job, and what others do to its topics.
@@ -87,6 +87,59 @@ TEST_F(KafkaLifecycle, AbortedInputIsNeitherPassedOnNorRemembered) {
   ASSERT_TRUE(exited(run_to_end(), 0));
   EXPECT_THAT(broker_.read_values(out_), UnorderedElementsAre(event(1), event(3)));
   EXPECT_EQ(broker_.group_offsets(job_, in_), broker_.end_offsets(in_));
+}
+
+TEST_F(KafkaLifecycle, CompressedInputIsReadInEveryCodecAndItsAbortsAreNot) {
+  Strings committed;
+  for (const char* codec : {"gzip", "snappy", "lz4", "zstd"}) {
+    bench::Producer producer(Broker::address(), in_, unique_name(), {{"compression.codec", codec}});
+    for (const bool commits : {true, false, true}) {
+      const int first = static_cast<int>(committed.size());
+      producer.begin();
+      for (const std::string& value : events(first, first + 500)) {
+        producer.send({.value = commits ? value : value + " "});
+        if (commits) committed.push_back(value);
+      }
+      commits ? producer.commit() : producer.abort();
+    }
+  }
+  ASSERT_TRUE(process({}));
+  EXPECT_EQ(difference_from(committed), "");
+}
+
+TEST_F(KafkaLifecycle, ASourceThatKeepsFailingAfterItsFirstBatchIsReportedAsStalled) {
+  set("jobs.JOB.steps.events.format", "avro");
+  set("kafka.schema-registry.url", "http://" + ClusterTest::address(1));  // Nothing listens there.
+  Broker::send_values(in_, {std::string("\0\0\0\0\1x", 6)});
+  WeirProcess weir(arguments());
+  weir.run_until("it warns", [&] { return weir.log().find("stalled for") != std::string::npos; });
+  EXPECT_THAT(weir.log(), ::testing::HasSubstr("registry"));
+}
+
+TEST_F(KafkaLifecycle, CheckWarnsOfASmallOutputThoughAnotherInputHidesItsSettings) {
+  const std::string hidden = in_ + "-hidden";
+  broker_.create_topic(hidden);
+  broker_.deny(hidden, RD_KAFKA_ACL_OPERATION_DESCRIBE_CONFIGS);
+  broker_.configure_topic(out_, {{"max.message.bytes", "20000"}});
+  set("jobs.JOB.steps.events.topic", in_ + "," + hidden);
+  std::string findings;
+  wait_until("the new limit shows", [&] {
+    findings = WeirProcess(command_line("check", {"--connect"})).wait().output;
+    return findings.find("up to 20000 bytes") != std::string::npos;
+  });
+  EXPECT_THAT(findings, ::testing::HasSubstr(out_ + " takes records of 20000 bytes"));
+}
+
+TEST_F(KafkaLifecycle, DISABLED_TimeDoesNotWaitForAMatchingTopicThatHasBecomeAnOutput) {
+  define_job(R"(
+    events: {type: source, topic-pattern: JOB-in.*}
+    count: {type: aggregate, input: events, key: id, time: id, size: 1s, fields: {n: count()}}
+    write: {type: sink, input: count, topic: JOB-out})");
+  broker_.create_topic(in_ + "-later");
+  ASSERT_TRUE(process({}));
+  set("jobs.JOB.steps.write.topic", in_ + "-later");
+  ASSERT_TRUE(process({event(1), event(60'000)}));
+  EXPECT_THAT(broker_.read_values(in_ + "-later"), ::testing::ElementsAre(R"({"n":1})"));
 }
 
 TEST_F(KafkaLifecycle, APartitionAddedWhileRunningIsReadFromItsStart) {
