@@ -16,12 +16,23 @@
 namespace weir {
 namespace {
 
-constexpr std::string_view clear_line = "\r\033[K";
+constexpr const char* clear_line = "\r\033[K";
 
 unsigned usable_cores() {
   cpu_set_t cores;
   sched_getaffinity(0, sizeof cores, &cores);
   return static_cast<unsigned>(CPU_COUNT(&cores));
+}
+
+std::unique_ptr<const Descriptor> open_summary(const std::string& file) {
+  return std::unique_ptr<const Descriptor>(
+      file == "-" ? new Descriptor(Descriptor::of_standard_output())
+                  : new Descriptor(file, O_WRONLY | O_CREAT | O_TRUNC));
+}
+
+/// Like a log line, this must not fail the job if nothing reads it.
+void show(const std::string& text) {
+  std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace
@@ -32,11 +43,8 @@ void run_command(const RunArguments& arguments) {
   Plan plan = load(arguments.config);
   if (!arguments.state_dir.empty()) plan.node.state_dir = arguments.state_dir;
   auto inputs = inputs_by_job(plan, arguments.inputs);
-  std::optional<Descriptor> summary;  // Opened now, so that a bad path costs no run.
-  if (!arguments.summary.empty()) {
-    summary.emplace(arguments.summary == "-" ? "/dev/stdout" : arguments.summary,
-                    O_WRONLY | O_CREAT | O_TRUNC);
-  }
+  std::unique_ptr<const Descriptor> summary;  // Opened now, so that a bad path costs no run.
+  if (!arguments.summary.empty()) summary = open_summary(arguments.summary);
 
   const unsigned threads = plan.node.threads.value_or(usable_cores());
   const bool on_files = !arguments.inputs.empty();
@@ -68,14 +76,20 @@ void run_command(const RunArguments& arguments) {
     for (auto& [job, membership] : wave->second) node.start(*job, std::move(membership));
     failure = node.wait([&] {
       // The cursor goes back to the start, so that a log line overwrites this one.
-      if (on_terminal) fmt::print(stderr, "{}{}\r", clear_line, progress_line(jobs));
+      if (on_terminal) show(fmt::format("{}{}\r", clear_line, progress_line(jobs)));
     });
   }
 
-  if (on_terminal) fmt::print(stderr, "{}", clear_line);
-  if (summary) summary->write(summary_json(jobs));
+  if (on_terminal) show(clear_line);
+  if (on_files && failure && failure->remedy() == Remedy::rebuild_state)
+    failure = beyond_repair(*failure);
+  if (!failure) show(ledger_table(jobs));
+  try {
+    if (summary) summary->write(summary_json(jobs));
+  } catch (const Failure& unwritten) {
+    if (!failure) throw Failure(Remedy::halt, "{}; only the summary is lost", unwritten.what());
+  }
   if (failure) std::_Exit(report_failure(*failure));
-  fmt::print(stderr, "{}", ledger_table(jobs));
 }
 
 }  // namespace weir

@@ -58,8 +58,9 @@ LocalState::LocalState(fs::path dir, Options options)
                                        Database::Options{options.sync, head_memory(options)})) {
   try {
     open();
-  } catch (const StateDamaged&) {
+  } catch (const StateDamaged& damage) {
     if (options_.sync) throw;
+    damage_ = damage.what();
     wipe_all();
   }
 }
@@ -75,9 +76,13 @@ LocalState::~LocalState() {
 }
 
 void LocalState::open() {
-  if (!directory_.holds_store()) return wipe_all();
+  if (!directory_.holds_store()) {
+    // A synced store is never wiped, so one that is half made holds nothing yet.
+    if (options_.sync && (!shards().empty() || file_exists(directory_.pages())))
+      throw StateDamaged(directory_.path(), "its format file is missing");
+    return wipe_all();
+  }
   directory_.begin_writes();
-  if (!head_->exists()) throw StateDamaged(directory_.path(), "its head database is missing");
   std::set<fs::path> owned;
   for (const ShardId shard : shards()) {
     if (stored(shard)) owned.insert(directory_.pages(shard));
@@ -118,13 +123,8 @@ std::string LocalState::note() const {
 
 uintmax_t LocalState::disk_bytes(ShardId shard) const {
   uintmax_t bytes = 0;
-  for (const fs::path& database : list_directory(directory_.pages(shard))) {
-    for (const fs::path& file : list_directory(database)) {
-      std::error_code gone;
-      const uintmax_t size = fs::file_size(file, gone);
-      if (!gone) bytes += size;
-    }
-  }
+  for (const fs::path& database : list_directory(directory_.pages(shard)))
+    bytes += bytes_in(database);
   return bytes;
 }
 

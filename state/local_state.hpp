@@ -56,6 +56,9 @@ class LocalState {
   /// Makes everything durable.
   ~LocalState();
 
+  /// Why the store was wiped when it was opened. Empty if it was not.
+  const std::string& damage() const { return damage_; }
+
   std::optional<StoredShard> stored(ShardId shard) const;
   std::vector<ShardId> shards() const;
   std::string note() const;
@@ -85,6 +88,7 @@ class LocalState {
   std::shared_ptr<Database> pages_at(const std::filesystem::path& path);
 
   Options options_;
+  std::string damage_;
   StateDirectory directory_;
   std::shared_ptr<Database> head_;
   std::mutex pages_mutex_;

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <fstream>
 #include <system_error>
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view format_file = "format";
 constexpr std::string_view unsynced_file = "unsynced";
+constexpr std::string_view closed_file = "closed";
 constexpr std::string_view trash_directory = "trash";
 
 [[noreturn]] void fail(const fs::path& path, std::string_view action, int error = errno) {
@@ -72,11 +74,22 @@ void write_line_durably(const fs::path& path, const std::string& line) {
   sync_path(path.parent_path());
 }
 
+uint64_t read_number(const fs::path& path) {
+  const std::string line = read_line(path);
+  uint64_t number = 0;
+  std::from_chars(line.data(), line.data() + line.size(), number);
+  return number;
+}
+
 std::string boot_id() {
   return read_line("/proc/sys/kernel/random/boot_id");
 }
 
 }  // namespace
+
+fs::path store_path(const fs::path& state_dir, const std::string& label, StoreKind kind) {
+  return state_dir / label / (kind == StoreKind::kafka ? "kafka" : "files");
+}
 
 StateDirectory::StateDirectory(fs::path path, bool sync) : path_(std::move(path)), sync_(sync) {
   make_directories(path_, true);
@@ -105,15 +118,25 @@ fs::path StateDirectory::pages(ShardId shard, const StateSpace& space) const {
 
 bool StateDirectory::holds_store() const {
   if (!file_exists(path_ / format_file)) return false;
-  const std::string line = read_line(path_ / format_file);
-  uint32_t format = 0;
-  std::from_chars(line.data(), line.data() + line.size(), format);
+  const auto format = static_cast<uint32_t>(read_number(path_ / format_file));
   if (format > state_format) throw StateError(path_, "it has " + format_refusal(format));
   if (format != state_format) throw StateDamaged(path_, "its format file holds no version");
   if (file_exists(path_ / unsynced_file) && read_line(path_ / unsynced_file) != boot_id()) {
     throw StateDamaged(path_, "the host restarted before it was closed");
   }
+  require_whole_head();
   return true;
+}
+
+/// LevelDB takes a missing or shortened log for the end of its writes. The store would then be
+/// older than the outputs, which would be written again.
+void StateDirectory::require_whole_head() const {
+  if (!file_exists(head() / "CURRENT")) throw StateDamaged(path_, "its head database is missing");
+  const auto is_log = [](const fs::path& file) { return file.extension() == ".log"; };
+  if (std::ranges::none_of(list_directory(head()), is_log))
+    throw StateDamaged(head(), "its .log file is missing");
+  if (file_exists(path_ / closed_file) && bytes_in(head()) < read_number(path_ / closed_file))
+    throw StateDamaged(head(), "its files are shorter than when it was closed");
 }
 
 void StateDirectory::stamp() {
@@ -127,11 +150,20 @@ void StateDirectory::unstamp() {
 }
 
 void StateDirectory::begin_writes() {
-  if (sync_) return end_writes();
+  if (file_exists(path_ / closed_file)) {
+    remove_tree(path_ / closed_file);
+    sync_path(path_);
+  }
+  if (sync_) return sync_all();
   write_line_durably(path_ / unsynced_file, boot_id());
 }
 
 void StateDirectory::end_writes() {
+  sync_all();
+  write_line_durably(path_ / closed_file, std::to_string(bytes_in(head())));
+}
+
+void StateDirectory::sync_all() {
   if (!file_exists(path_ / unsynced_file)) return;
   sync_tree(path_);
   remove_tree(path_ / unsynced_file);
@@ -165,6 +197,16 @@ std::vector<fs::path> list_directory(const fs::path& path) {
     }
   });
   return children;
+}
+
+uintmax_t bytes_in(const fs::path& directory) {
+  uintmax_t bytes = 0;
+  for (const fs::path& file : list_directory(directory)) {
+    std::error_code gone;
+    const uintmax_t size = fs::file_size(file, gone);
+    if (!gone) bytes += size;
+  }
+  return bytes;
 }
 
 void make_directories(const fs::path& path, bool sync) {

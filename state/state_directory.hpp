@@ -1,12 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "messages/position.hpp"
 #include "state/changelog.hpp"
 
 namespace weir {
+
+enum class StoreKind { kafka, files };
+
+/// Where in a node's state directory a job's stage keeps its store.
+std::filesystem::path store_path(const std::filesystem::path& state_dir, const std::string& label,
+                                 StoreKind kind);
 
 /// A local store's directory: its lock, its format, whether it can be trusted after a reboot, and
 /// where its databases lie. Every failure throws StateError.
@@ -25,7 +32,7 @@ class StateDirectory {
   std::filesystem::path pages(ShardId shard, const StateSpace& space) const;
 
   /// Whether a store is here. Throws if it has a newer format, and StateDamaged if a reboot may
-  /// have lost some of its writes.
+  /// have lost some of its writes, or its head database has lost files or their ends.
   bool holds_store() const;
   /// The last step in creating a store.
   void stamp();
@@ -43,6 +50,9 @@ class StateDirectory {
   void empty_trash();
 
  private:
+  void sync_all();
+  void require_whole_head() const;
+
   std::filesystem::path path_;
   bool sync_;
   int lock_ = -1;
@@ -52,6 +62,9 @@ bool file_exists(const std::filesystem::path& path);
 
 /// Empty if the directory does not exist.
 std::vector<std::filesystem::path> list_directory(const std::filesystem::path& path);
+
+/// The size of its own files.
+uintmax_t bytes_in(const std::filesystem::path& directory);
 
 void make_directories(const std::filesystem::path& path, bool sync);
 

@@ -117,11 +117,11 @@ KeyVerdict look_up_key(const FoundStep& found, const KeyRequest& request,
 KeyVerdict look_up_stored_key(const FoundStep& found, const KeyRequest& request,
                               const std::filesystem::path& state_dir) {
   const JobPlan& plan = found.stage.plan;
-  const auto directory = state_dir / plan.label();
-  const auto store = directory / (file_exists(directory / "kafka") ? "kafka" : "files");
+  auto store = store_path(state_dir, plan.label(), StoreKind::kafka);
+  if (!file_exists(store)) store = store_path(state_dir, plan.label(), StoreKind::files);
   std::optional<LocalState> state;
   return look_up_key(found, request, [&](ShardId shard, KeyQuestion question) {
-    if (!file_exists(store / "head"))
+    if (!file_exists(store / "head") && !file_exists(store / "format"))
       throw Failure(Remedy::halt, "{} holds no state of job {}", state_dir.string(), plan.name);
     // With sync, a store that cannot be trusted is reported rather than wiped.
     if (!state) state.emplace(store, found.stage.store_options(true));

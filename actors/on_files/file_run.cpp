@@ -19,7 +19,7 @@ struct FileJob final : Topics {
   FileJob(Job& job, const fs::path& node_state_dir, FileOptions options)
       : plan(job.plan),
         inputs(std::move(options.inputs)),
-        state_dir(node_state_dir / plan.label() / "files"),
+        state_dir(store_path(node_state_dir, plan.label(), StoreKind::files)),
         spool_dir(node_state_dir / plan.name / "spools"),
         state(state_dir, job.store_options(true)),
         output(options.output_dir, state, state_dir) {
@@ -180,8 +180,10 @@ class SoleMembership final : public Membership {
 
 }  // namespace
 
-std::shared_ptr<Membership> start_on_files(Job& job, const Plan& plan, FileOptions options) {
+std::shared_ptr<Membership> start_on_files(Job& job, const Plan& plan, FileOptions options) try {
   return std::make_shared<SoleMembership>(job, plan, std::move(options));
+} catch (const StateDamaged& damage) {
+  throw beyond_repair(damage);
 }
 
 }  // namespace weir

@@ -3,6 +3,7 @@
 #include <sys/file.h>
 
 #include <map>
+#include <mutex>
 #include <vector>
 
 #include "actors/on_files/descriptor.hpp"
@@ -34,13 +35,8 @@ uint64_t length_of(const fs::path& file) {
   return fs::is_regular_file(file) ? fs::file_size(file) : 0;
 }
 
-void append(const fs::path& path, const std::vector<const TargetOutputs*>& all_outputs) {
-  const Descriptor file(path, O_RDWR | O_CREAT | O_APPEND);
-  const auto length = static_cast<off_t>(length_of(path));
-  char last = '\n';
-  if (length > 0) file.check(::pread(file.number(), &last, 1, length - 1), "read");
-
-  std::string lines = last == '\n' ? "" : "\n";
+void write_lines(const Descriptor& file, const std::vector<const TargetOutputs*>& all_outputs) {
+  std::string lines;
   for (const TargetOutputs* outputs : all_outputs) {
     for (const Output& output : outputs->records) {
       lines += output.value;
@@ -51,7 +47,25 @@ void append(const fs::path& path, const std::vector<const TargetOutputs*>& all_o
     }
   }
   file.write(lines);
-  if (!fs::is_regular_file(path)) return;
+}
+
+/// A pipe stays open, since its reader takes a close for the end. It is open for writing only, or
+/// it would swallow lines once that reader has gone.
+void write_to_pipe(const fs::path& path, const std::vector<const TargetOutputs*>& all_outputs) {
+  static std::mutex mutex;
+  static std::map<fs::path, Descriptor> pipes;
+  const std::scoped_lock lock(mutex);
+  write_lines(pipes.try_emplace(path, path, O_WRONLY).first->second, all_outputs);
+}
+
+void append(const fs::path& path, const std::vector<const TargetOutputs*>& all_outputs) {
+  if (fs::is_other(path)) return write_to_pipe(path, all_outputs);
+  const Descriptor file(path, O_RDWR | O_CREAT | O_APPEND);
+  const auto length = static_cast<off_t>(length_of(path));
+  char last = '\n';
+  if (length > 0) file.check(::pread(file.number(), &last, 1, length - 1), "read");
+  if (last != '\n') file.write("\n");
+  write_lines(file, all_outputs);
   file.sync();
   if (length == 0) Descriptor(path.parent_path(), O_RDONLY | O_DIRECTORY).sync();
 }
@@ -72,7 +86,10 @@ OutputDirectory::OutputDirectory(const fs::path& directory, LocalState& state,
                                  const fs::path& state_directory)
     : state_(state), owner_(fs::canonical(state_directory)) {
   undo_interrupted_commit();
-  fs::create_directories(directory);
+  std::error_code error;
+  fs::create_directories(directory, error);
+  if (error)
+    throw Failure(Remedy::halt, "cannot create {}: {}", directory.string(), error.message());
   directory_ = fs::canonical(directory);
   remove_own_marker(directory_ / marker_name);
 }
@@ -90,14 +107,19 @@ void OutputDirectory::commit(const Cuts& cuts) {
                   "so that it undoes that, or, if its state is gone, delete {}",
                   fs::read_symlink(marker).string(), directory_.string(), marker.string());
   }
-  fs::create_symlink(owner_, marker);
+  lock.check(::symlink(owner_.c_str(), marker.c_str()), "write to");
 
   std::string lengths;
   ByteWriter note(lengths);
   note.put_text(marker.string());
   for (const auto& [path, outputs] : files) note.put_text(path.string()).put(length_of(path));
   state_.write({}, lengths);
-  append_to_files(cuts);
+  try {
+    append_to_files(cuts);
+  } catch (const Failure&) {
+    undo_interrupted_commit();  // Or half a line would stand there until the next run.
+    throw;
+  }
   state_.write(take_writes(cuts), "");
   fs::remove(marker);
 }

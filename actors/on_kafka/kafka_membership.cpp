@@ -20,12 +20,16 @@ class KafkaMembership final : public Membership {
  public:
   KafkaMembership(Job& job, const Plan& plan, const KafkaOptions& options)
       : options_(options),
-        state_(plan.node.state_dir / job.plan.label() / "kafka", job.store_options(false)),
+        state_(store_path(plan.node.state_dir, job.plan.label(), StoreKind::kafka),
+               job.store_options(false)),
         kafka_(
             job, plan.kafka,
             plan.cluster ? plan.cluster->advertise.text() : std::string(KafkaJob::local_address)),
         is_alone_(!plan.cluster),
-        began_(job.clock()) {}
+        began_(job.clock()) {
+    if (!state_.damage().empty())
+      log_warning(job.plan.label(), "{}; it will be restored from the changelog", state_.damage());
+  }
 
   bool poll() override {
     if (member_) {
@@ -45,13 +49,17 @@ class KafkaMembership final : public Membership {
   Millis now() const { return kafka_.job().clock(); }
 
   bool try_to_join() {
+    const Millis tried_at = now();
     try {
       if (!prepared_) prepare();
       if (is_alone_ && !twin_is_gone()) return false;
       topics_ = list_topics();
     } catch (const Failure& failure) {
       if (failure.remedy() >= Remedy::halt || now() - began_ > start_patience) throw;
-      write_log(LogLevel::debug, kafka_.plan().label(), failure.what());
+      // Quick failures pass by themselves, as when a new topic does not show yet.
+      const bool is_slow = now() - tried_at >= kafka::request_timeout_ms / 2;
+      write_log(is_slow ? LogLevel::warning : LogLevel::debug, kafka_.plan().label(),
+                failure.what());
       return false;
     }
 
