@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,12 +24,23 @@ class CsvRows {
   /// stray quote is a record by itself, so that it cannot swallow good rows.
   size_t first_record(std::string_view text, bool ends_input);
 
-  /// Throws a Failure if it is a header that puts the columns in another order.
-  bool is_header(const Record& record, Arena& arena);
+  /// The size of the title and notes above the header of a file that begins with `head`. Nothing if
+  /// more must be seen, which is never so when `is_all`.
+  std::optional<size_t> title_size(std::string_view head, bool is_all);
+
+  /// Whether it is a header or an empty row. Throws a Failure if it is a header with another
+  /// separator, or with the columns in another order.
+  bool holds_no_data(const Record& record, Arena& arena);
 
  private:
-  const SourceSpec& source_;
+  enum class Header { none, as_listed, reordered };
+
+  Header header_in(std::string_view row, CsvParser& parser, Arena& arena) const;
+  void refuse_other_separator(const Record& record, Arena& arena) const;
+
+  const SourceSpec* source_;
   std::vector<std::string> names_;  ///< In lower case.
+  std::set<std::string> sorted_names_;
   CsvParser parser_;
 };
 

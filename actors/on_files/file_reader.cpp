@@ -42,21 +42,21 @@ class FileReader final : public Reader {
     return plan_.links_in.empty() && plan_.is_table(source.files.front());
   }
 
-  std::optional<CsvRows> csv_rows(const Input& input) const {
-    if (!plan_.links_in.empty()) return std::nullopt;
+  /// Null for the spool of an earlier stage.
+  const SourceSpec* spec_of(const Input& input) const {
+    if (!plan_.links_in.empty()) return nullptr;
     for (const Step& step : plan_.steps) {
       const auto* source = std::get_if<SourceSpec>(&step.spec);
-      if (source != nullptr && source->format == Format::csv && step.reads(input))
-        return CsvRows(*source);
+      if (source != nullptr && step.reads(input)) return source;
     }
-    return std::nullopt;
+    return nullptr;
   }
 
   void take_turn(Records& records) {
     Source& source = turns_.front();
     if (!source.lines)
       source.lines = std::make_unique<LineReader>(plan_.label(), source.files.front(),
-                                                  csv_rows(source.files.front()), heads_);
+                                                  spec_of(source.files.front()), heads_);
     if (!source.lines->read(records)) {
       source.lines.reset();
       source.files.pop_front();

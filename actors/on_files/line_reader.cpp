@@ -1,9 +1,11 @@
 #include "actors/on_files/line_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "actors/heads.hpp"
 #include "actors/log.hpp"
+#include "messages/failure.hpp"
 #include "messages/json_reader.hpp"
 
 namespace weir {
@@ -15,9 +17,9 @@ constexpr size_t kept_of_long_line = 1 << 10;
 
 }  // namespace
 
-LineReader::LineReader(const std::string& job, Input input, std::optional<CsvRows> csv,
+LineReader::LineReader(std::string job, Input input, const SourceSpec* source,
                        const std::vector<Head>& heads)
-    : input_(std::move(input)), csv_(std::move(csv)) {
+    : job_(std::move(job)), input_(std::move(input)), source_(source) {
   Position furthest;
   for (const Head& head : heads) furthest = std::max(furthest, position_in(head.next, input_));
   start(furthest.incarnation);
@@ -28,7 +30,7 @@ LineReader::LineReader(const std::string& job, Input input, std::optional<CsvRow
   }
   // Shards may stand anywhere up to `furthest`, so the file must be the same that far.
   if (!skip_to(furthest.offset) || XXH3_64bits_digest(&hash_) != furthest.digest) {
-    log_info(job, "{} has changed since it was read; reading it as a new file", input_.file);
+    log_info(job_, "{} has changed since it was read; reading it as a new file", input_.file);
     start(furthest.incarnation + 1);
     return;
   }
@@ -36,17 +38,25 @@ LineReader::LineReader(const std::string& job, Input input, std::optional<CsvRow
     start(furthest.incarnation);
     if (lowest.incarnation == furthest.incarnation) skip_to(lowest.offset);
   }
-  log_info(job, "{} was read before; carrying on at line {}", input_.file, line_);
+  log_info(job_, "{} was read before; carrying on at line {}", input_.file, line_);
 }
 
 void LineReader::start(uint32_t incarnation) {
-  stream_ = ByteStream::open(input_.file);
+  stream_.emplace(input_.file);
+  layout_.reset();
   position_ = {.incarnation = incarnation};
   line_ = 1;
   XXH3_64bits_reset(&hash_);
 }
 
+bool LineReader::learn_layout() {
+  if (layout_) return true;
+  layout_ = source_ == nullptr ? FileLayout{} : find_layout(*stream_, *source_, idle_wait_ms);
+  return layout_.has_value();
+}
+
 bool LineReader::skip_to(int64_t offset) {
+  learn_layout();
   std::string piece(fetch_size, '\0');
   while (position_.offset < offset) {
     const auto wanted = std::min(piece.size(), static_cast<size_t>(offset - position_.offset));
@@ -60,6 +70,9 @@ bool LineReader::skip_to(int64_t offset) {
 }
 
 bool LineReader::read(Records& records) {
+  if (!learn_layout()) return true;
+  if (position_.offset == 0 && layout_->title_size > 0)
+    log_info(job_, "{}: passing over the title above its header", input_.file);
   Range& range = records.ranges.emplace_back(input_, position_.offset, position_);
   bool more = true;
   for (int wait_ms = idle_wait_ms; more && !records.full(); wait_ms = 0) {
@@ -68,10 +81,7 @@ bool LineReader::read(Records& records) {
     if (!count) break;
     more = *count > 0;
     take_piece({piece, open_row_.size() + *count}, !more, range, records);
-    if (!more) {
-      add_line("", range, records);  // The last line needs no line break.
-      mark(range);
-    }
+    if (!more) take_end(range, records);
     // A piece that a pipe left nearly empty, or a long line, takes memory all the same.
     records.weight = std::max(records.weight, records.arena.bytes());
   }
@@ -81,33 +91,50 @@ bool LineReader::read(Records& records) {
 }
 
 size_t LineReader::first_record(std::string_view text, bool ends_input) {
-  return csv_ && begun_size_ == 0 ? csv_->first_record(text, ends_input) : text.find('\n') + 1;
+  if (layout_->json) return layout_->json->first_record(text);
+  if (layout_->csv && begun_size_ == 0) return layout_->csv->first_record(text, ends_input);
+  return text.find('\n') + 1;
 }
 
-/// Records point into the piece. Only a line that spans pieces is copied.
+/// Records point into the piece. Only one that spans pieces is copied.
 void LineReader::take_piece(std::string_view piece, bool ends_input, Range& range,
                             Records& records) {
   std::string_view begun = piece;
   while (const size_t size = first_record(begun, ends_input)) {
-    add_line(begun.substr(0, size), range, records);
+    add_record(begun.substr(0, size), range, records);
     begun.remove_prefix(size);
   }
   if (begun.size() < piece.size()) {
     XXH3_64bits_update(&hash_, piece.data(), piece.size() - begun.size());
     mark(range);
   }
-  const bool is_open_row =
-      csv_ && !ends_input && begun_size_ == 0 && begun.size() <= CsvRows::longest_multiline_row;
+  const bool is_open_row = layout_->csv && !ends_input && begun_size_ == 0 &&
+                           begun.size() <= CsvRows::longest_multiline_row;
   open_row_ = is_open_row ? begun : "";
   if (is_open_row) return;
   XXH3_64bits_update(&hash_, begun.data(), begun.size());
   begun_size_ += begun.size();
+  if (layout_->json) begun_lines_ += std::ranges::count(begun, '\n');
   if (begun_.size() <= max_line_bytes) begun_ += begun;
 }
 
-void LineReader::add_line(std::string_view ending, const Range& range, Records& records) {
+/// The last line needs no line break.
+void LineReader::take_end(Range& range, Records& records) {
+  if (layout_->json) {
+    layout_->json->end_input();
+    // The closing bracket stays unread, so an array that grows is the same file up to here.
+    if (layout_->json->fault().empty() && begun_.size() == begun_size_ &&
+        JsonRecords::without_gaps(begun_).empty())
+      return;
+  }
+  add_record("", range, records);
+  mark(range);
+}
+
+void LineReader::add_record(std::string_view ending, const Range& range, Records& records) {
+  auto& [csv, json, title_size] = *layout_;
   Record record{.range = &range, .offset = position_.offset, .line = line_, .value = ending};
-  line_ += csv_ ? std::ranges::count(ending, '\n') : 1;
+  line_ += csv || json ? std::exchange(begun_lines_, 0) + std::ranges::count(ending, '\n') : 1;
   const size_t size = begun_size_ + ending.size();
   position_.offset += static_cast<int64_t>(size);
   if (std::exchange(begun_size_, 0) > 0) {
@@ -117,12 +144,25 @@ void LineReader::add_line(std::string_view ending, const Range& range, Records& 
         std::string_view(begun_).substr(0, record.oversized ? kept_of_long_line : size));
     begun_.clear();
   }
+  if (json) trim_json(record);
   // Any line may begin with the mark, where files that had one were joined.
   std::string_view& value = record.value = without_bom(record.value);
   while (value.ends_with('\n') || value.ends_with('\r')) value.remove_suffix(1);
   const bool is_blank = value.find_first_not_of(" \t") == std::string_view::npos;
-  if (record.oversized || !(is_blank || (csv_ && csv_->is_header(record, records.arena))))
+  const bool is_title = std::cmp_less(record.offset, title_size);
+  if (record.oversized ||
+      !(is_blank || is_title || (csv && csv->holds_no_data(record, records.arena))))
     records.add(record);
+}
+
+/// What follows a fault may be part of the broken record, and must not pass for an event.
+void LineReader::trim_json(Record& record) const {
+  const std::string_view value = JsonRecords::without_gaps(record.value);
+  record.line += std::count(record.value.data(), value.data(), '\n');
+  record.value = value;
+  if (layout_->json->fault().empty()) return;
+  throw Failure(Remedy::halt, "{}, line {}: the JSON value that begins here is broken: {}",
+                input_.file, record.line, layout_->json->fault());
 }
 
 void LineReader::mark(Range& range) {

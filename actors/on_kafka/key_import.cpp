@@ -7,6 +7,7 @@
 #include "actors/on_kafka/topic_scan.hpp"
 #include "actors/steps/field_reader.hpp"
 #include "actors/steps/keyer.hpp"
+#include "config/condition.hpp"
 #include "state/seen_keys.hpp"
 
 namespace weir {
@@ -54,7 +55,9 @@ class Importer {
       ++counts_.read;
       Event* event =
           batch.arena.make(Event{.record = &record, .value = record.value, .author = author});
-      if (const auto refusal = fields_.read(*event, batch.arena)) {
+      if (record.oversized) {
+        skip(record, "the record is too long");
+      } else if (const auto refusal = fields_.read(*event, batch.arena)) {
         skip(record, refusal->message);
       } else if (is_wanted(*event, batch.arena)) {
         batch.ports[reading_step_.inputs.front()].push_back(event);
@@ -83,13 +86,15 @@ class Importer {
   }
 
   bool is_wanted(const Event& event, Arena& arena) {
-    const Value verdict = where_ == nullptr ? Value::boolean(true) : where_->evaluate(event, arena);
-    if (!verdict.is(Kind::boolean)) {
-      skip(*event.record, expression_failed(*where_, verdict, "true or false", arena).message);
-      return false;
+    if (where_ == nullptr) return true;
+    const Value result = where_->evaluate(event, arena);
+    const auto met = truth(result);
+    if (!met) {
+      skip(*event.record, expression_failed(*where_, result, "true or false", arena).message);
+    } else if (!*met) {
+      ++counts_.left_out;
     }
-    if (!verdict.as_boolean()) ++counts_.left_out;
-    return verdict.as_boolean();
+    return met.value_or(false);
   }
 
   void store(const Event& event, Millis now) {

@@ -52,7 +52,7 @@ void Decoder::decode(const Record& record, Batch& batch) {
             .order = static_cast<uint32_t>(&record - batch.records->items.data())});
   if (record.oversized) {
     dead_letter(batch, *event,
-                make_rejection(batch.arena, "too-large", "the line is longer than {} MiB",
+                make_rejection(batch.arena, "too-large", "the record is longer than {} MiB",
                                max_line_bytes >> 20));
   } else if (const auto refusal = read(*event, batch.arena)) {
     dead_letter(batch, *event, *refusal);
