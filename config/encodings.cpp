@@ -1,11 +1,9 @@
 #include "config/encodings.hpp"
 
-#include <fstream>
-
 #include <fmt/format.h>
 
 #include "config/schemas/schema.hpp"
-#include "messages/json_reader.hpp"
+#include "config/text_file.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir {
@@ -24,18 +22,11 @@ void if_endpoint(Step& step, const auto& action) {
 }
 
 /// None if there is no such file.
-std::optional<std::string> read_schema_file(const fs::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) return std::nullopt;
-  std::string text(config::max_file_bytes + 1, '\0');
-  text.resize(static_cast<size_t>(stream.read(text.data(), std::ssize(text)).gcount()));
-  if (text.size() > config::max_file_bytes) throw SchemaError("a schema is at most 1 MiB");
-  if (!stream.eof()) return std::nullopt;
-  if (!is_utf8(text) || text.find('\0') != std::string::npos)
-    throw SchemaError("this is not UTF-8 text; save it as UTF-8");
-  // Or a comment would run on, in a file whose lines end in CR alone.
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return std::string(without_bom(text));
+std::optional<std::string> read_schema_file(const fs::path& file) try {
+  if (std::error_code absent; !fs::is_regular_file(file, absent)) return std::nullopt;
+  return config::read_text_file(file);
+} catch (const config::UnreadableFile& error) {
+  throw SchemaError(error.what());
 }
 
 std::shared_ptr<const Schema> parse_schema_file(const SchemaSpec& spec, const fs::path& directory) {

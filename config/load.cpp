@@ -1,8 +1,6 @@
 #include "config/load.hpp"
 
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <charconv>
 
 #include <fmt/format.h>
 
@@ -14,7 +12,6 @@
 #include "config/text.hpp"
 #include "config/topic_name.hpp"
 #include "config/wiring.hpp"
-#include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
 #include "messages/replay.hpp"
 
@@ -25,26 +22,6 @@ constexpr int64_t max_threads = 1024;
 constexpr int64_t max_shards = 1024;
 constexpr int64_t least_memory = 64 << 20;
 constexpr size_t shortest_token = 16;
-
-std::string with_line_feeds(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (!text.substr(i).starts_with("\r\n")) result += text[i] == '\r' ? '\n' : text[i];
-  }
-  return result;
-}
-
-/// Text pasted from a web page has these. They look like spaces, but become part of a value.
-bool report_no_break_spaces(std::string_view text, Diagnostics& diagnostics) {
-  bool found = false;
-  for (Location where{1}; !text.empty(); ++where.line) {
-    const auto line = take_line(text);
-    if (is_comment(line) || line.find("\u00a0") == std::string_view::npos) continue;
-    diagnostics.add(where, "this line holds a no-break space (U+00A0); type a plain space");
-    found = true;
-  }
-  return found;
-}
 
 HttpSettings read_http_settings(Section& node) {
   HttpSettings settings;
@@ -221,30 +198,6 @@ Plan read_plan(Tree& root, const std::filesystem::path& file, const LoadOptions&
 }
 
 }  // namespace
-
-std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& diagnostics) {
-  const auto refuse = [&](std::string_view message) {
-    diagnostics.add({}, message);
-    return std::nullopt;
-  };
-  std::string bytes(max_file_bytes + 1, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  bytes.resize(static_cast<size_t>(stream.read(bytes.data(), std::ssize(bytes)).gcount()));
-  if (bytes.size() > max_file_bytes) {
-    return refuse(fmt::format("a config is at most {} MiB", max_file_bytes >> 20));
-  }
-  if (!stream.eof()) return refuse("cannot read it: " + std::generic_category().message(errno));
-  if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos) {
-    return refuse("this is not UTF-8 text; save it as UTF-8");
-  }
-
-  const std::string text = with_line_feeds(without_bom(bytes));
-  if (report_no_break_spaces(text, diagnostics)) return std::nullopt;
-  const std::string extension = lower_case(file.extension().string());
-  if (extension == ".ini") return read_ini(text, diagnostics);
-  if (extension == ".yaml" || extension == ".yml") return read_yaml(text, diagnostics);
-  return refuse("a config's name must end in .yaml, .yml or .ini");
-}
 }  // namespace weir::config
 
 namespace weir {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "config/text.hpp"
+#include "config/text_file.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir::config {
@@ -50,7 +51,31 @@ bool expand_text(Tree& tree, const LoadOptions& options) {
   return true;
 }
 
+/// Text pasted from a web page has these. They look like spaces, but become part of a value.
+bool report_no_break_spaces(std::string_view text, Diagnostics& diagnostics) {
+  bool found = false;
+  for (Location where{1}; !text.empty(); ++where.line) {
+    const auto line = take_line(text);
+    if (is_comment(line) || line.find("\u00a0") == std::string_view::npos) continue;
+    diagnostics.add(where, "this line holds a no-break space (U+00A0); type a plain space");
+    found = true;
+  }
+  return found;
+}
+
 }  // namespace
+
+std::optional<Tree> read_tree(const std::filesystem::path& file, Diagnostics& diagnostics) try {
+  const std::string text = read_text_file(file);
+  if (report_no_break_spaces(text, diagnostics)) return std::nullopt;
+  const std::string extension = lower_case(file.extension().string());
+  if (extension == ".ini") return read_ini(text, diagnostics);
+  if (extension == ".yaml" || extension == ".yml") return read_yaml(text, diagnostics);
+  throw UnreadableFile("a config's name must end in .yaml, .yml or .ini");
+} catch (const UnreadableFile& error) {
+  diagnostics.add({}, error.what());
+  return std::nullopt;
+}
 
 const Tree* Tree::find(std::string_view key) const {
   const auto found = std::ranges::find(children, key, &Tree::name);

@@ -10,7 +10,6 @@
 
 namespace weir::config {
 
-inline constexpr size_t max_file_bytes = 1 << 20;
 inline constexpr size_t max_nesting = 32;
 inline constexpr size_t max_values = 20'000;
 

@@ -6,6 +6,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include "config/text_file.hpp"
 #include "config/tree.hpp"
 
 namespace weir::config {
