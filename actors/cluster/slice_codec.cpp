@@ -150,7 +150,7 @@ class Decoder {
   const Range* get_range() { return &records_->ranges[get_index(records_->ranges.size())]; }
 
   TimeMark get_mark() {
-    TimeMark mark{get_range(), in_.get<PortId>(), in_.get<Millis>(), in_.get<Millis>()};
+    TimeMark mark{get_range(), get_index(plan_.ports.size()), in_.get<Millis>(), in_.get<Millis>()};
     const bool says_if_idle = in_.get<uint8_t>() != 0;
     const bool idle = in_.get<uint8_t>() != 0;
     if (says_if_idle) mark.idle = idle;
@@ -179,7 +179,8 @@ class Decoder {
     }
     if (records_->items.empty()) throw FormatError("a slice's first event has no record");
     Event& event = *arena.make(Event{.record = &records_->items.back()});
-    batch_->ports[get_index(plan_.ports.size())].push_back(&event);
+    const PortId port = get_index(plan_.ports.size());
+    batch_->ports[port].push_back(&event);
     event.order = static_cast<uint32_t>(records_->items.size());
     event.author = in_.get<uint32_t>();
     if (event.author != no_author && event.author >= plan_.route_steps)
@@ -200,9 +201,18 @@ class Decoder {
     if (flags & has_rejection) {
       event.rejection = arena.make(Rejection{in_.get_text(), in_.get_text()});
     }
+    if (!suits(plan_.ports[port], event))
+      throw FormatError("a slice's event does not suit its port");
     if (fields_.read(event, arena) && event.rejection == nullptr) {
       throw FormatError("a slice holds an event that its sender should have refused");
     }
+  }
+
+  bool suits(const Port& port, const Event& event) const {
+    if (port.fate == Fate::dead_letter) return event.rejection != nullptr;
+    const Step& step = plan_.steps[port.step];
+    return port.fate != Fate::inlet || !step.is_timed() ||
+           (event.timing != nullptr && event.timing->side < step.keying.sides.size());
   }
 
   const JobPlan& plan_;
