@@ -45,6 +45,14 @@ inline std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(spaces) + 1);
 }
 
+/// As Java trims: control characters go too.
+inline std::string_view trim_blanks(std::string_view text) {
+  const auto blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 /// Removes and returns the leading characters that pass `test`.
 template <class Test>
 std::string_view take_while(std::string_view& text, Test test) {

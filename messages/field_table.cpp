@@ -3,6 +3,22 @@
 #include <algorithm>
 
 namespace weir {
+namespace {
+
+auto place_by_name(const FieldTable::Node& node, std::string_view name) {
+  return std::ranges::partition_point(node.by_name, [&](uint32_t place) {
+    const std::string_view own = node.children[place].name;
+    return own.size() != name.size() ? own.size() < name.size() : own < name;
+  });
+}
+
+}  // namespace
+
+const FieldTable::Node* FieldTable::Node::search(std::string_view wanted) const {
+  const auto place = place_by_name(*this, wanted);
+  if (place == by_name.end() || !same_text(children[*place].name, wanted)) return nullptr;
+  return &children[*place];
+}
 
 const FieldTable::Node* FieldTable::Node::element(size_t wanted) const {
   const auto found = std::ranges::find(children, std::optional(wanted), &Node::index);
@@ -17,6 +33,8 @@ Slot FieldTable::slot(const FieldPath& path) {
     if (known != nullptr) {
       node = &node->children[static_cast<size_t>(known - node->children.data())];
     } else {
+      const auto place = static_cast<uint32_t>(node->children.size());
+      if (name) node->by_name.insert(place_by_name(*node, *name), place);
       node = &node->children.emplace_back(name ? Node{.name = *name}
                                                : Node{.index = std::get<size_t>(segment)});
     }

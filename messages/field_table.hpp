@@ -24,13 +24,17 @@ class FieldTable {
     std::optional<size_t> index;  ///< Set in place of `name` for an array element.
     std::optional<Slot> slot;
     std::vector<Node> children;
+    std::vector<uint32_t> by_name;  ///< The places of the named children, shortest name first.
 
     const Node* member(std::string_view wanted) const {
+      constexpr size_t most_scanned = 24;
+      if (children.size() > most_scanned) return search(wanted);
       for (const Node& child : children) {
         if (same_text(child.name, wanted) && !child.index) return &child;
       }
       return nullptr;
     }
+    const Node* search(std::string_view wanted) const;
     const Node* element(size_t wanted) const;
   };
 

@@ -3,15 +3,20 @@
 #include "actors/steps/event_json.hpp"
 #include "actors/steps/field_types.hpp"
 #include "actors/steps/operator.hpp"
-#include "messages/json_writer.hpp"
+#include "config/text.hpp"
+#include "messages/plain_text.hpp"
 
 namespace weir {
 
 namespace {
 
-bool same_json(Value before, Value after) {
-  if (before.is(Kind::number) && after.is(Kind::integer))
-    return before.text() == fmt::format_int(after.as_integer()).c_str();
+bool same_json(const DeclaredField& field, Value before, Value after) {
+  if (before.is(Kind::number) && after.is(Kind::integer)) {
+    // JSON has no leading zeros, so digits alone are an integer's only spelling.
+    const auto is_plain = [](char c) { return c == '-' || config::is_digit(c); };
+    return field.nanos_per_unit == nanos_per_milli && before.text() != "-0" &&
+           std::ranges::all_of(before.text(), is_plain);
+  }
   if (before.is(Kind::integer) && after.is(Kind::integer))
     return before.as_integer() == after.as_integer();
   return before.kind() == after.kind() &&
@@ -19,7 +24,7 @@ bool same_json(Value before, Value after) {
 }
 
 Value text_value(std::string_view utf8) {
-  return needs_escape(utf8) ? Value::string(utf8) : Value::plain_string(utf8);
+  return is_plain_ascii(utf8) ? Value::plain_string(utf8) : Value::string(utf8);
 }
 
 /// Only these steps write whole events anew.
@@ -80,7 +85,7 @@ std::optional<Rejection> FieldReader::read(Event& event, Arena& arena) {
     for (const DeclaredField& field : source->fields) {
       const Value before = slots[field.slot];
       if (auto refusal = apply_declaration(field, slots[field.slot], arena)) return refusal;
-      if (tracks_types_ && !event.retyped && !same_json(before, slots[field.slot]))
+      if (tracks_types_ && !event.retyped && !same_json(field, before, slots[field.slot]))
         event.retyped = true;
     }
   }

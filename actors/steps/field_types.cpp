@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <chrono>
 #include <cmath>
 
 #include "actors/steps/operator.hpp"
+#include "config/text.hpp"
 #include "messages/json_writer.hpp"
 #include "messages/number.hpp"
 #include "messages/text.hpp"
@@ -14,21 +14,12 @@
 namespace weir {
 namespace {
 
+using config::to_lower;
+using config::trim_blanks;
 using Typed = std::optional<Value>;
 
-char ascii_lower(char c) {
-  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-}
-
 bool equal_in_any_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, ascii_lower, ascii_lower);
-}
-
-std::string_view trimmed(std::string_view text) {
-  const auto blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
-  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
-  return text;
+  return std::ranges::equal(a, b, {}, to_lower, to_lower);
 }
 
 Typed to_string(Value value) {
@@ -40,7 +31,7 @@ Typed to_string(Value value) {
 
 Typed to_integer(Value value) {
   if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
-  const auto whole = exact_integer(trimmed(value.text()));
+  const auto whole = exact_integer(trim_blanks(value.text()));
   return whole ? Typed(Value::integer(*whole)) : std::nullopt;
 }
 
@@ -49,7 +40,7 @@ Typed to_float(Value value) {
   if (value.is(Kind::number) && value.text().find_first_of(".eE") != std::string_view::npos) {
     return value;
   }
-  const auto text = trimmed(value.text());
+  const auto text = trim_blanks(value.text());
   if (!Decimal::parse(text)) return std::nullopt;
   const double real = to_real(Value::number(text.substr(text.starts_with('+') ? 1 : 0)));
   return std::isfinite(real) ? Typed(Value::real(real)) : std::nullopt;
@@ -62,15 +53,15 @@ Typed to_boolean(Value value) {
     return whole ? Typed(Value::boolean(*whole != 0)) : std::nullopt;
   }
   if (!value.is(Kind::string)) return std::nullopt;
-  if (equal_in_any_case(trimmed(value.text()), "true")) return Value::boolean(true);
-  if (equal_in_any_case(trimmed(value.text()), "false")) return Value::boolean(false);
+  if (equal_in_any_case(trim_blanks(value.text()), "true")) return Value::boolean(true);
+  if (equal_in_any_case(trim_blanks(value.text()), "false")) return Value::boolean(false);
   return std::nullopt;
 }
 
 Typed to_uuid(Value value, Arena& arena) {
   static constexpr std::string_view shape = "00000000-0000-0000-0000-000000000000";
   if (!value.is(Kind::string)) return std::nullopt;
-  const auto text = trimmed(value.text());
+  const auto text = trim_blanks(value.text());
   if (text.size() != shape.size()) return std::nullopt;
 
   using Vector [[gnu::vector_size(16)]] = uint8_t;
@@ -91,42 +82,21 @@ Typed to_uuid(Value value, Arena& arena) {
   if (any(wrong)) return std::nullopt;
   if (!any(upper)) return Value::plain_string(text);
   char* lower = arena.allocate(text.size());
-  std::ranges::transform(text, lower, ascii_lower);
+  std::ranges::transform(text, lower, to_lower);
   return Value::plain_string({lower, text.size()});
 }
 
 Value to_enumeration(Value value, const std::vector<std::string>& known) {
   const auto is_exact = [&](const auto& name) { return same_text(name, value.text()); };
   if (!value.is(Kind::string) || std::ranges::any_of(known, is_exact)) return value;
-  const auto text = trimmed(value.text());
+  const auto text = trim_blanks(value.text());
   const auto found =
       std::ranges::find_if(known, [&](const auto& name) { return equal_in_any_case(name, text); });
   return found == known.end() ? value : Value::string(*found);
 }
 
-Typed epoch_to_time(std::string_view text, int64_t nanos_per_unit) {
-  constexpr int64_t nanos_per_milli = 1'000'000;
-  if (nanos_per_unit == nanos_per_milli) {
-    if (const auto whole = exact_integer(text)) return Value::integer(*whole);
-  }
-  auto decimal = Decimal::parse(text);
-  if (!decimal) return std::nullopt;
-  // Units are powers of ten, so moving the point converts with no rounding.
-  decimal->exponent +=
-      std::lround(std::log10(static_cast<double>(nanos_per_unit) / nanos_per_milli));
-  constexpr int64_t most_digits = 18;
-  if (decimal->exponent > most_digits) return std::nullopt;
-  decimal->digits.resize(static_cast<size_t>(std::max<int64_t>(decimal->exponent, 0)), '0');
-  const int64_t millis = exact_integer(decimal->digits).value_or(0);
-  return Value::integer(decimal->negative ? -millis : millis);
-}
-
 Typed to_time(Value value, int64_t nanos_per_unit) {
-  if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
-  const auto text = trimmed(value.text());
-  if (const auto epoch = epoch_to_time(text, nanos_per_unit)) return epoch;
-
-  const auto time = parse_iso_time(text);
+  const auto time = to_epoch_millis(value, nanos_per_unit);
   return time ? Typed(Value::integer(*time)) : std::nullopt;
 }
 
@@ -141,9 +111,9 @@ Value with_digits(Value value, Arena& arena) {
 bool has_its_type(const DeclaredField& field, Value value) {
   if (value.is(Kind::string)) return field.type == FieldType::string;
   if (value.is(Kind::real)) return field.type == FieldType::real;
-  return value.is(Kind::integer) && (field.type == FieldType::integer ||
-                                     (field.type == FieldType::time &&
-                                      field.nanos_per_unit == DeclaredField{}.nanos_per_unit));
+  return value.is(Kind::integer) &&
+         (field.type == FieldType::integer ||
+          (field.type == FieldType::time && field.nanos_per_unit == nanos_per_milli));
 }
 
 Typed convert(const DeclaredField& field, Value value, Arena& arena) {
@@ -175,13 +145,6 @@ std::string_view describe(FieldType type) {
 
 }  // namespace
 
-std::optional<Millis> to_epoch_millis(Value value) {
-  if (value.is(Kind::integer)) return value.as_integer();
-  if (value.is(Kind::real)) return exact_integer(Value::real(std::trunc(value.as_real())));
-  const Typed time = to_time(value, DeclaredField{}.nanos_per_unit);
-  return time ? std::optional(time->as_integer()) : std::nullopt;
-}
-
 std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
   if (has_its_type(field, value)) return std::nullopt;
   if (!value.is_null()) {
@@ -190,7 +153,7 @@ std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& va
       value = *typed;
       return std::nullopt;
     }
-    if (!value.is(Kind::string) || !trimmed(value.text()).empty()) {
+    if (!value.is(Kind::string) || !trim_blanks(value.text()).empty()) {
       return make_rejection(arena, "invalid-field", "{} must be {}, not {}", field.name,
                             describe(field.type),
                             value.has_text() ? excerpt(value.text()) : "a boolean");

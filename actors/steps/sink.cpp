@@ -86,6 +86,10 @@ Sink::Refusal Sink::open(Value name, Arena& arena) {
   auto target = topics_.find(topic, spec_.create);
   if (!target && topics_.is_denied(topic))
     return refuse("topic-denied", "is closed to this job by an ACL");
+  if (!target && topics_.is_full()) {
+    return refuse("topic-limit", fmt::format("is not created, since the job has {} topics already",
+                                             max_target_topics));
+  }
   if (!target) return refuse("topic-missing", "does not exist");
   outbox_.open(topic, std::move(target));
   return std::nullopt;

@@ -12,6 +12,9 @@ inline Failure missing_topic(const std::string& name) {
   return {Remedy::halt, "topic {} does not exist; create it, or pass --create-topics", name};
 }
 
+/// Events can make a job create topics, or files, until it has this many.
+inline constexpr size_t max_target_topics = 10'000;
+
 /// Where sinks find their targets. Any thread may ask.
 class Topics {
  public:
@@ -35,6 +38,9 @@ class Topics {
 
   /// Why `find` gave null, if the topic does exist.
   virtual bool is_denied(const std::string& /*name*/) const { return false; }
+
+  /// Whether `find` creates no more, since there are `max_target_topics`.
+  virtual bool is_full() const { return false; }
 
   /// Whether writing to the topic would feed the job its own output.
   virtual bool is_input(const std::string& name) const = 0;

@@ -1,15 +1,11 @@
 #include "config/cel/time_functions.hpp"
 
-#include <cmath>
-
 #include <cctz/time_zone.h>
 
 #include "config/cel/functions.hpp"
 #include "config/iso_time.hpp"
-#include "config/text.hpp"
 #include "config/units.hpp"
 #include "messages/json_writer.hpp"
-#include "messages/number.hpp"
 
 namespace weir::config {
 namespace {
@@ -36,15 +32,7 @@ cctz::time_zone zone_among(Arguments arguments) {
 }  // namespace
 
 Value timestamp(Arguments arguments, Arena& arena) {
-  const Value value = arguments[0];
-  std::optional<Millis> time;
-  if (value.is_numeric()) {
-    time = exact_integer(Value::real(std::trunc(to_real(value))));
-  } else if (value.is(Kind::string)) {
-    time = exact_integer(trim(value.text()));
-    if (!time) time = parse_iso_time(trim(value.text()));
-  }
-  return time_or_error(time, value, arena);
+  return time_or_error(to_epoch_millis(arguments[0]), arguments[0], arena);
 }
 
 Value duration(Arguments arguments, Arena& arena) {

@@ -181,6 +181,122 @@ TEST_F(Files, ByteOrderMarkCrLfBlankLinesAndNoFinalNewlineAreAllRead) {
   EXPECT_EQ(letters[0].integer("/source/line"), 5);
 }
 
+std::string as_utf16(std::u16string_view text, bool is_big_endian = false) {
+  std::string bytes;
+  for (const char16_t unit : u"\uFEFF" + std::u16string(text)) {
+    for (const bool is_high : {is_big_endian, !is_big_endian})
+      bytes += static_cast<char>(is_high ? unit >> 8 : unit);
+  }
+  return bytes;
+}
+
+/// Files as other programs save them, each read from a file and from a pipe.
+class SavedFiles : public Files {
+ protected:
+  SavedFiles() { define_source("json"); }
+
+  void define_source(const std::string& format) {
+    define_job("\n    events: {type: source, topic: JOB-in, format: " + format + R"(}
+    pick: {type: map, input: events, fields: [id]}
+    write: {type: sink, input: pick, topic: JOB-out})");
+  }
+  void define_csv() { define_source("csv, columns: [id, name, city], fields: {id: int}"); }
+
+  Exit run_afresh(const std::string& text, bool is_piped = false) {
+    fs::remove_all(state_);
+    fs::remove_all(output_);
+    const fs::path input = write_input(text);
+    return is_piped ? WeirProcess(arguments_for("-"), input).wait() : run_on(input);
+  }
+
+  void expect_read(const std::string& text, const Strings& output, const Strings& letters = {}) {
+    SCOPED_TRACE(text.substr(0, 200));
+    for (const bool is_piped : {false, true}) {
+      ASSERT_TRUE(exited(run_afresh(text, is_piped), 0));
+      EXPECT_EQ(lines_of(out_), output);
+      Strings found;
+      for (const Json& letter : dead_letters())
+        found.push_back(std::to_string(letter.integer("/source/line")) + letter.string("/reason"));
+      EXPECT_EQ(found, letters);
+    }
+  }
+};
+
+TEST_F(SavedFiles, JsonIsReadInAnyLayout) {
+  for (const std::string& text : Strings{
+           R"([{"id":1,"s":"}],\"{\\"},{"id":2,"l":[{},[]]}])",
+           "\xEF\xBB\xBF[\r\n  {\r\n    \"id\": 1\r\n  },\r\n  {\r\n    \"id\": 2\r\n  }\r\n]\r\n",
+           "{\n  \"id\": 1,\n  \"l\": [\n    {\"id\": 9}\n  ]\n}\n{\n  \"id\": 2\n}",
+           "[{\"id\":1}]\n[{\"id\":2}]\n", "{\"id\":1}\r{\"id\":2}\r",
+           as_utf16(u"{\"id\":1,\"s\":\"\U0001F600\"}\r\n{\"id\":2}\r\n"),
+           as_utf16(u"[{\"id\":1},{\"id\":2}]", true)}) {
+    expect_read(text, events(1, 3));
+  }
+  expect_read("[]\n", {});
+  expect_read("[\n{\"id\":1},\nnull,\n{\n\"id\":,\n},\n{\"id\":2}\n]", events(1, 3),
+              {"3not-an-object", "4invalid-json"});
+}
+
+TEST_F(SavedFiles, ABrokenFirstLineOfJsonLinesIsOneDeadLetter) {
+  for (const std::string line :
+       {"{", R"({"id":)", R"({"l":[)", R"({"id":0,)", R"({"s":"a)", R"([{"id":0)", "[INFO] up"}) {
+    expect_read(line + "\n" + joined(events(1, 3)) + "{\n" + event(3), events(1, 4),
+                {"1invalid-json", "4invalid-json"});
+  }
+}
+
+TEST_F(SavedFiles, WhatCannotBeReadStopsTheRunWithItsCause) {
+  const auto broken = [](const std::string& why) {
+    return "line 3: the JSON value that begins here is broken: " + why;
+  };
+  const std::string start = "[\n{\"id\":1},\n";
+  EXPECT_TRUE(exited(run_afresh(start + "{\"id\":2"), 1, broken("the input ends")));
+  EXPECT_TRUE(exited(run_afresh(start + "{\"id:2},\n{}]"), 1, broken("a quote is never closed")));
+  EXPECT_TRUE(exited(run_afresh(start + "{\"id\":2,\n{}]"), 1, broken("its brackets")));
+  EXPECT_TRUE(exited(run_afresh(start + R"("in":{"id":9}}])"), 1, broken("it does not begin")));
+  EXPECT_TRUE(exited(run_afresh(as_utf16(u"{}\n") + "x"), 1, "UTF-16"));
+  EXPECT_TRUE(exited(run_afresh("PK\x03\x04\x14"), 2, "ZIP archive or a workbook"));
+}
+
+TEST_F(SavedFiles, AnArrayResumesAfterItWasCutOffAndAfterItGrew) {
+  const auto array = [](int count) {
+    std::u16string text = u"[";
+    for (const char c : joined(events(0, count))) c == '\n' ? text += u",\r\n" : text += c;
+    return as_utf16(text.substr(0, text.size() - 3) + u"]");
+  };
+  set("jobs.JOB.commit-interval", "1ms");
+  const std::string whole = array(200'000);
+  ASSERT_TRUE(exited(run_on(write_input(whole.substr(0, whole.size() - 6))), 1, "line 200000"));
+  ASSERT_TRUE(exited(run_on(write_input(whole)), 0));
+  ASSERT_TRUE(exited(run_on(write_input(array(200'010))), 0));
+  EXPECT_EQ(lines_of(out_), events(0, 200'010));
+}
+
+TEST_F(SavedFiles, CsvIsReadAsSpreadsheetsSaveIt) {
+  define_csv();
+  for (const std::string& text :
+       Strings{"Monthly report,,\r\nBy,Ann\r\n,,\r\nID,Name,City\r\n1,a,b\r\n,,\r\n2,c,d\r\n,,\r\n",
+               "sep=,\nid,name,city\n1,a,b\n2,c,d", "id,name,city\r1,\"a\nb\",c\r2,c,d\r",
+               "1,a,b\nid,name,city\n2,c,d\n", "1,,\n2,,\n",
+               as_utf16(u"\"id\",\"name\",\"city\"\r\n\"1\",é,b\r\n2,c,d\r\n")}) {
+    expect_read(text, events(1, 3));
+  }
+}
+
+TEST_F(SavedFiles, AHeaderWithAnotherSeparatorNamesIt) {
+  define_csv();
+  EXPECT_TRUE(exited(run_afresh("sep=;\n\"id\";\"name\";\"city\"\n1;a,b,c;d\n"), 2, "separator: "));
+  EXPECT_TRUE(exited(run_afresh("id\tname\tcity\n1\ta\tb\n"), 2, "separator: tab"));
+}
+
+TEST_F(SavedFiles, ARecordPastALimitIsOneDeadLetter) {
+  const std::string huge = R"({"s":")" + std::string(16 << 20, 'x') + "\"}";
+  const std::string deep = "{\"l\":" + std::string(500'000, '[') + std::string(500'000, ']') + "}";
+  const Strings letters{"1too-large", "2too-deep"};
+  expect_read(huge + "\n" + deep + "\n" + event(1), {event(1)}, letters);
+  expect_read("[" + huge + ",\n" + deep + ",\n" + event(1) + "]", {event(1)}, letters);
+}
+
 TEST_F(Files, AnEmptyInputEndsAtOnce) {
   ASSERT_TRUE(exited(run_on(write_input("")), 0));
   EXPECT_THAT(lines_of(out_), IsEmpty());

@@ -12,7 +12,8 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 # The steps without the actors round them, which would triple the build.
 set(actors ${PROJECT_SOURCE_DIR}/actors)
 file(GLOB steps CONFIGURE_DEPENDS
-  ${actors}/formats/*.cpp ${actors}/joins/*.cpp ${actors}/operators/*.cpp ${actors}/steps/*.cpp)
+  ${actors}/formats/*.cpp ${actors}/joins/*.cpp ${actors}/on_files/*.cpp ${actors}/operators/*.cpp
+  ${actors}/steps/*.cpp)
 add_library(weir_steps ${steps} ${actors}/cluster/slice_codec.cpp ${actors}/heads.cpp
   ${actors}/log.cpp ${actors}/replay/shortcuts.cpp ${actors}/standard_types.cpp)
 target_link_libraries(weir_steps PUBLIC $<TARGET_PROPERTY:weir_actors,LINK_LIBRARIES>)

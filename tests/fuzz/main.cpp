@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "actors/log.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace {
@@ -15,6 +16,7 @@ const weir::fuzz::Target& target() {
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  weir::start_logging(weir::LogLevel::error);
   const std::filesystem::path corpus = std::getenv("WEIR_FUZZ_CORPUS");
   for (int number = 0; const std::string& seed : target().seeds())
     std::ofstream(corpus / ("seed-" + std::to_string(++number)), std::ios::binary) << seed;
