@@ -1,5 +1,6 @@
 #include "state/page.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "messages/bytes.hpp"
@@ -27,6 +28,12 @@ Page Page::decode(std::string_view bytes) {
   read(page.high_);
   read(page.offset_);
   if (!in.done()) throw FormatError("a page ends within an entry");
+  const auto overflows = [&](int32_t offset) {
+    Millis time = 0;
+    return offset != forgotten && __builtin_add_overflow(page.base_, offset, &time);
+  };
+  if (std::any_of(page.offset_.begin(), page.offset_.begin() + page.size_, overflows))
+    throw FormatError("a page holds an impossible time");
   return page;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "state/keyed/node.hpp"
+
 namespace weir::keyed {
 
 Blocks::Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory)
@@ -10,8 +12,10 @@ Blocks::Blocks(StateBackend backend, const StateReader& reader, Manifest& manife
       // A slot spares a block the shelf, and so is worth far more than its bytes of cached page.
       max_indexed_(index_.aim_at_memory(memory_ / 4 * 3)),
       log_(reader, manifest, memory_ / 4),
-      shelf_(backend, reader, manifest) {
+      shelf_(backend, reader, manifest),
+      may_hold_others_(manifest.shelved > 0) {
   log_.replay([&](CellId id, Location at, std::string_view block) {
+    may_hold_others_ = may_hold_others_ || block.size() >= max_size || !Node::is_sound(block);
     if (const Location* old = index_.find(id)) {
       log_.release(*old);
       index_.erase(id);

@@ -32,6 +32,8 @@ class Blocks {
   static constexpr size_t shelving_cost = 4;
   /// Whether blocks are going to the shelf.
   bool is_crowded() const;
+  /// False if every block that it was opened with is known to be a whole, sound node.
+  bool may_hold_others() const { return may_hold_others_; }
 
  private:
   using Location = PageLog::Location;
@@ -45,6 +47,7 @@ class Blocks {
   PageLog log_;
   Shelf shelf_;
   std::array<CellId, prefetch_lag> prefetched_;
+  bool may_hold_others_;
   size_t prefetches_ = 0;
   size_t put_bytes_ = 0;  ///< In this cut.
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "state/keyed/node.hpp"
+
 namespace weir::keyed {
 namespace {
 
@@ -32,6 +34,8 @@ std::string_view Cells::read_stored(CellId id) {
 void Cells::look_up(CellId id) {
   const uint32_t* place = places_.find(id);
   recent_ = place != nullptr ? Recent{id, &changed_[*place]} : Recent{id, nullptr, read_stored(id)};
+  if (blocks_.may_hold_others() && !Node::is_sound(recent_.stored))
+    reader_.report_damage("a cell is malformed");
 }
 
 Draft& Cells::edit(CellId id) {

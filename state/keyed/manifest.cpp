@@ -1,5 +1,6 @@
 #include "state/keyed/manifest.hpp"
 
+#include <algorithm>
 #include <random>
 
 #include "messages/bytes.hpp"
@@ -34,6 +35,11 @@ Manifest Manifest::load(const StateReader& reader) {
   if (bytes->size() != manifest.encode().size()) reader.report_damage("the manifest is malformed");
   ByteReader in(*bytes);
   for_each_field(manifest, [&](uint64_t& field) { field = in.get<uint64_t>(); });
+  const std::array pages{manifest.first_logged, manifest.first_untrimmed, manifest.first_page,
+                         manifest.end_page, uint64_t{INT64_MAX}};
+  if (!std::ranges::is_sorted(pages) || manifest.next_number <= queues ||
+      manifest.next_number > INT64_MAX)
+    reader.report_damage("the manifest holds impossible numbers");
   return manifest;
 }
 

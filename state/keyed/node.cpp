@@ -53,6 +53,16 @@ void Node::erase(Draft& bytes, uint32_t first, uint32_t last) {
   bytes.resize(next - data);
 }
 
+bool Node::is_sound(std::string_view bytes) {
+  if (bytes.size() < fields_offset(1)) return bytes.empty();
+  const Node node(bytes);
+  const size_t fields = 2 * size_t{node.size()};
+  if (fields == 0 || fields_offset(node.size()) > bytes.size()) return false;
+  bool rises = true;
+  for (size_t index = 1; index < fields; ++index) rises &= node.word(index) <= node.word(index + 1);
+  return rises && fields_offset(node.size()) + node.word(fields) == bytes.size();
+}
+
 void Node::set_word(char* bytes, size_t index, uint32_t value) {
   std::memcpy(bytes + word_offset(index), &value, sizeof value);
 }

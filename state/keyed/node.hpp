@@ -43,6 +43,9 @@ class Node {
   /// Removes the entries in [first, last).
   static void erase(Draft& bytes, uint32_t first, uint32_t last);
 
+  /// Whether every key and value lies within `bytes`, which all else here takes for granted.
+  static bool is_sound(std::string_view bytes);
+
   explicit Node(std::string_view bytes) : bytes_(bytes), size_(bytes.empty() ? 0 : word(0)) {}
 
   std::string_view bytes() const { return bytes_; }

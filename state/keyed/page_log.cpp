@@ -147,6 +147,7 @@ void PageLog::parse(uint64_t number, std::string_view bytes, const Visitor& visi
   try {
     for (ByteReader in(bytes); !in.done();) {
       const CellId id{in.get<uint64_t>(), in.get<uint64_t>()};
+      if (id == CellId{}) throw FormatError("a block has no id");
       const auto size = in.get<uint16_t>();
       const auto offset = static_cast<uint16_t>(bytes.size() - in.left());
       visit(id, {static_cast<uint32_t>(number), offset, size}, in.take(size));

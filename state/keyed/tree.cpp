@@ -24,11 +24,16 @@ void add_child(Draft& branch, uint32_t index, std::string_view lowest_key, CellI
   Node::insert(branch, Node::Kind::branch, index, {&entry, 1});
 }
 
+/// A walk through keys that are out of order might never end.
+void require_order(bool holds, const Cells& cells) {
+  if (!holds) cells.reader().report_damage("a tree is out of order");
+}
+
 /// The shortest key that parts the entries before `index` from the rest.
 std::string_view separator(const Node& node, uint32_t index) {
   const std::string_view key = node.key(index);
   if (node.is_branch()) return key;
-  return {key.begin(), std::ranges::mismatch(key, node.key(index - 1)).in1 + 1};
+  return key.substr(0, std::ranges::mismatch(key, node.key(index - 1)).in1 - key.begin() + 1);
 }
 
 }  // namespace
@@ -115,6 +120,7 @@ bool Tree::next(Cursor& cursor) {
   if (cursor.edits == cells_.edits()) {
     const Node leaf(cells_.read(cursor.leaf));
     if (cursor.index + 1 < leaf.size()) {
+      require_order(is_less(cursor.key, leaf.key(cursor.index + 1)), cells_);
       point(cursor, leaf, {cursor.leaf, cursor.index + 1});
       return true;
     }
@@ -131,8 +137,10 @@ bool Tree::previous(Cursor& cursor) {
   } else {
     leaf = neighbour(Direction::back);
   }
-  if (leaf) point(cursor, *leaf, path_.back());
-  return leaf.has_value();
+  if (!leaf) return false;
+  require_order(is_less(leaf->key(path_.back().index), cursor.key), cells_);
+  point(cursor, *leaf, path_.back());
+  return true;
 }
 
 /// To where the key is or would be.
@@ -173,7 +181,8 @@ Node Tree::descend_branches(Node node, std::string_view key) {
 
 Node Tree::enter(const Node& branch) {
   const CellId id = child_of(branch, path_.back().index);
-  if (path_.size() == Path::static_capacity) cells_.reader().report_damage("a tree has a cycle");
+  if (id == CellId{} || path_.size() == Path::static_capacity)
+    cells_.reader().report_damage("a tree has a cycle");
   path_.push_back({id});
   const Node child(cells_.read(id));
   if (child.size() == 0) {
@@ -201,7 +210,10 @@ std::optional<Node> Tree::neighbour(Direction direction) {
 
 std::optional<Node> Tree::first_from(std::string_view key) {
   const Node leaf = descend(key);
-  return path_.back().index < leaf.size() ? leaf : neighbour(Direction::forward);
+  if (path_.back().index < leaf.size()) return leaf;
+  const auto next = neighbour(Direction::forward);
+  require_order(!next || !is_less(next->key(0), key), cells_);
+  return next;
 }
 
 void Tree::point(Cursor& cursor, const Node& leaf, Step at) const {

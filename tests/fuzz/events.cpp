@@ -39,10 +39,11 @@ bool read_record(const std::string& source, std::string_view bytes) {
     require(append_json(text, value), "a field can be written");
     require_json(text);
   }
-  std::string json;
+  TextBuffer json;
   require(append_event_json(json, plan, event, arena), "an event can be written");
-  require_json(json);
-  for (const auto* format : {"avro", "protobuf"}) convert(Value::object(json), format, arena);
+  require_json(json.view());
+  for (const auto* format : {"avro", "protobuf"})
+    convert(Value::object(json.view()), format, arena);
   return true;
 }
 
