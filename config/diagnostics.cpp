@@ -13,6 +13,9 @@
 namespace weir::config {
 namespace {
 
+/// Each costs a search for a suggestion.
+constexpr size_t most_mistakes = 200;
+
 /// Insertions, deletions, replacements and swaps of neighbours each count one.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -42,6 +45,10 @@ void Diagnostics::add(const Location& where, std::string_view message) {
   const int rank = where.line > 0 ? where.line : std::numeric_limits<int>::max();
   mistakes_.emplace_back(rank, fmt::format("{}: {}", place, message));
   std::ranges::replace(mistakes_.back().second, '\n', ' ');
+  if (mistakes_.size() < most_mistakes) return;
+  mistakes_.emplace_back(std::numeric_limits<int>::max(),
+                         fmt::format("{}: the search stops at {} mistakes", file_, most_mistakes));
+  raise();
 }
 
 void Diagnostics::raise() {

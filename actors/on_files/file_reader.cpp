@@ -57,7 +57,7 @@ class FileReader final : public Reader {
     if (!source.lines)
       source.lines = std::make_unique<LineReader>(plan_.label(), source.files.front(),
                                                   spec_of(source.files.front()), heads_);
-    if (!source.lines->read(records)) {
+    if (!source.lines->read(records, BatchLimit(plan_))) {
       source.lines.reset();
       source.files.pop_front();
     }

@@ -69,15 +69,17 @@ bool LineReader::skip_to(int64_t offset) {
   return true;
 }
 
-bool LineReader::read(Records& records) {
+bool LineReader::read(Records& records, const BatchLimit& limit) {
   if (!learn_layout()) return true;
   if (position_.offset == 0 && layout_->title_size > 0)
     log_info(job_, "{}: passing over the title above its header", input_.file);
   Range& range = records.ranges.emplace_back(input_, position_.offset, position_);
+  // A piece is taken whole, so it must not hold many more records than the limit.
+  const size_t wanted = std::min(fetch_size, limit.records * 8);
   bool more = true;
-  for (int wait_ms = idle_wait_ms; more && !records.full(); wait_ms = 0) {
-    char* piece = records.arena.allocate(open_row_.size() + fetch_size);
-    const auto count = stream_->read(std::ranges::copy(open_row_, piece).out, fetch_size, wait_ms);
+  for (int wait_ms = idle_wait_ms; more && !limit.is_reached(records); wait_ms = 0) {
+    char* piece = records.arena.allocate(open_row_.size() + wanted);
+    const auto count = stream_->read(std::ranges::copy(open_row_, piece).out, wanted, wait_ms);
     if (!count) break;
     more = *count > 0;
     take_piece({piece, open_row_.size() + *count}, !more, range, records);

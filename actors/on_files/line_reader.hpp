@@ -6,6 +6,7 @@
 
 #include <xxhash.h>
 
+#include "actors/batch_limit.hpp"
 #include "actors/on_files/file_layout.hpp"
 #include "messages/batch.hpp"
 
@@ -21,7 +22,7 @@ class LineReader {
              const std::vector<Head>& heads);
 
   /// Adds a range and its records, and keeps no whole record back. False at the end of the input.
-  bool read(Records& records);
+  bool read(Records& records, const BatchLimit& limit);
 
  private:
   void start(uint32_t incarnation);

@@ -1,5 +1,8 @@
 #include "actors/on_kafka/key_import.hpp"
 
+#include <thread>
+
+#include "actors/formats/schema_registry.hpp"
 #include "actors/log.hpp"
 #include "actors/on_files/file_reader.hpp"
 #include "actors/on_kafka/kafka_run.hpp"
@@ -57,7 +60,7 @@ class Importer {
           batch.arena.make(Event{.record = &record, .value = record.value, .author = author});
       if (record.oversized) {
         skip(record, "the record is too long");
-      } else if (const auto refusal = fields_.read(*event, batch.arena)) {
+      } else if (const auto refusal = read(*event, batch.arena)) {
         skip(record, refusal->message);
       } else if (is_wanted(*event, batch.arena)) {
         batch.ports[reading_step_.inputs.front()].push_back(event);
@@ -76,6 +79,17 @@ class Importer {
   }
 
  private:
+  /// A registry is asked for some time before it is believed to lack a schema.
+  std::optional<Rejection> read(Event& event, Arena& arena) {
+    while (true) {
+      try {
+        return fields_.read(event, arena);
+      } catch (const SchemaInDoubt&) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      }
+    }
+  }
+
   void skip(const Record& record, std::string_view why) {
     if (counts_.unreadable++ > 0) return;
     const Input& input = record.range->input;

@@ -6,6 +6,8 @@ namespace weir {
 namespace {
 
 constexpr unsigned char options = CSV_STRICT | CSV_EMPTY_IS_NULL;
+/// More than a config can list as columns.
+constexpr size_t most_cells = 1 << 16;
 
 void destroy(csv_parser* parser) {
   csv_free(parser);
@@ -63,7 +65,7 @@ bool CsvParser::finish() {
 
 void CsvParser::on_cell(void* text, size_t size, void* self) {
   auto& parser = *static_cast<CsvParser*>(self);
-  if (parser.arena_ != nullptr)
+  if (parser.arena_ != nullptr && parser.cells_.size() < most_cells)
     parser.cells_.push_back(parser.arena_->copy({static_cast<const char*>(text), size}));
 }
 

@@ -1,6 +1,7 @@
 #include "config/cel/functions.hpp"
 
 #include <array>
+#include <cstring>
 
 #include <fmt/format.h>
 #include <openssl/evp.h>
@@ -36,6 +37,14 @@ size_t byte_offset(std::string_view text, int64_t index) {
     if (starts_code_point(text[i]) && index-- == 0) return i;
   }
   return index == 0 ? text.size() : npos;
+}
+
+/// string_view::find can take the product of the two lengths, and an event may choose both.
+size_t find(std::string_view text, std::string_view part, size_t start = 0) {
+  constexpr size_t short_part = 64;
+  if (part.size() <= short_part) return text.find(part, start);
+  const void* found = memmem(text.data() + start, text.size() - start, part.data(), part.size());
+  return found == nullptr ? npos : static_cast<const char*>(found) - text.data();
 }
 
 Value out_of_range(std::string_view function, std::string_view text, Arena& arena) {
@@ -129,7 +138,7 @@ Value ends_with(Arguments arguments, Arena&) {
 }
 
 Value contains(Arguments arguments, Arena&) {
-  return Value::boolean(arguments[0].text().find(arguments[1].text()) != npos);
+  return Value::boolean(find(arguments[0].text(), arguments[1].text()) != npos);
 }
 
 template <char (*convert)(char)>
@@ -158,7 +167,7 @@ Value index_of(Arguments arguments, Arena& arena) {
   const auto text = arguments[0].text();
   const size_t start = arguments.size() > 2 ? byte_offset(text, arguments[2].as_integer()) : 0;
   if (start == npos) return out_of_range("indexOf", text, arena);
-  const size_t found = text.find(arguments[1].text(), start);
+  const size_t found = find(text, arguments[1].text(), start);
   return Value::integer(found == npos ? -1 : code_points(text.substr(0, found)));
 }
 
@@ -166,7 +175,7 @@ Value index_of(Arguments arguments, Arena& arena) {
 std::vector<Value> pieces(Value string, std::string_view separator) {
   std::vector<Value> pieces;
   for (auto text = string.text(); !text.empty() || !separator.empty();) {
-    const size_t end = separator.empty() ? byte_offset(text, 1) : text.find(separator);
+    const size_t end = separator.empty() ? byte_offset(text, 1) : find(text, separator);
     pieces.push_back(string.with_text(text.substr(0, end)));
     if (end == npos) break;
     text.remove_prefix(end + separator.size());

@@ -25,6 +25,13 @@ bool is_container(Value value) {
   return value.is(Kind::array) || value.is(Kind::object);
 }
 
+/// Equal for equal values.
+std::string content_of(Value value, Arena& arena) {
+  std::string key;
+  append_key_part(key, value, arena);
+  return key;
+}
+
 bool is_integer(Value numeric) {
   if (!numeric.is(Kind::number)) return numeric.is(Kind::integer);
   return std::ranges::none_of(numeric.text(),
@@ -125,11 +132,7 @@ bool equal(Value left, Value right, Arena& arena) {
   if (left.is_null() || right.is_null()) return left.is_null() && right.is_null();
   if (const auto ordering = order(left, right)) return std::is_eq(*ordering);
   if (!is_container(left) || left.kind() != right.kind()) return false;
-  std::string left_key;
-  std::string right_key;
-  append_key_part(left_key, left, arena);
-  append_key_part(right_key, right, arena);
-  return left_key == right_key;
+  return content_of(left, arena) == content_of(right, arena);
 }
 
 Value arithmetic(char symbol, Value left, Value right, Arena& arena) {
@@ -159,7 +162,13 @@ Value is_in(Value item, Value container, Arena& arena) {
     return Value::boolean(!element(container, item, arena).is(Kind::missing));
   }
   if (!container.is(Kind::array)) return wrong_types("in", std::array{item, container}, arena);
-  const auto matches = [&](const JsonMember& member) { return equal(item, member.value, arena); };
+  // A long item is read once, not once for each element.
+  constexpr size_t short_text = 64;
+  const bool is_long = item.has_text() && item.text().size() > short_text;
+  const std::string content = is_long ? content_of(item, arena) : "";
+  const auto matches = [&](const JsonMember& member) {
+    return is_long ? content == content_of(member.value, arena) : equal(item, member.value, arena);
+  };
   return Value::boolean(std::ranges::any_of(json_members(container, arena), matches));
 }
 

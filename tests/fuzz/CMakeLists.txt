@@ -13,9 +13,10 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 set(actors ${PROJECT_SOURCE_DIR}/actors)
 file(GLOB steps CONFIGURE_DEPENDS
   ${actors}/formats/*.cpp ${actors}/joins/*.cpp ${actors}/on_files/*.cpp ${actors}/operators/*.cpp
-  ${actors}/steps/*.cpp)
+  ${actors}/replay/shortcuts.cpp ${actors}/steps/*.cpp)
 add_library(weir_steps ${steps} ${actors}/cluster/slice_codec.cpp ${actors}/heads.cpp
-  ${actors}/log.cpp ${actors}/replay/shortcuts.cpp ${actors}/standard_types.cpp)
+  ${actors}/log.cpp ${actors}/monitor/json.cpp ${actors}/monitor/taps.cpp
+  ${actors}/standard_types.cpp)
 target_link_libraries(weir_steps PUBLIC $<TARGET_PROPERTY:weir_actors,LINK_LIBRARIES>)
 target_compile_definitions(weir_steps PRIVATE $<TARGET_PROPERTY:weir_actors,COMPILE_DEFINITIONS>)
 weir_precompile(weir_steps)

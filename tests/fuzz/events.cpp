@@ -54,7 +54,7 @@ bool read_whole_file(const std::string& source, std::string_view bytes) {
   Records records;
   try {
     LineReader reader("", {.file = directory.write("input", bytes)}, &source_spec(source), {});
-    reader.read(records);
+    reader.read(records, BatchLimit(sample_job()));
   } catch (const Failure&) {
     return false;
   }
