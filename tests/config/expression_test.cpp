@@ -231,6 +231,16 @@ TEST_F(Expressions, ComputedValuesAreBounded) {
   EXPECT_EQ(evaluate("event.replace('a', event)", text), "error: the result is larger than 16 MiB");
 }
 
+TEST_F(Expressions, LongOperandsAreSearchedInOnePass) {
+  const std::string text = R"({"a":")" + std::string(4'000'000, 'x') + R"(yz","b":")" +
+                           std::string(2'000'000, 'x') + R"(y"})";
+  EXPECT_EQ(evaluate("[a.contains(b), b.contains(a), a.indexOf(b, 1), a.split(b)[1]]", text),
+            R"([true,false,2000000,"z"])");
+  const std::string lists = R"({"a":[)" + repeated("1,", 50'000) + R"(2],"b":[)" +
+                            repeated("[],", 50'000) + "[" + repeated("1.0,", 50'000) + "2]]}";
+  EXPECT_EQ(evaluate("[a in b, b in a]", lists), "[true,false]");
+}
+
 TEST_F(Expressions, MistakesAreNamed) {
   const Table table = {{"a = 1", "compare with =="},
                        {"a AND b", "write &&"},

@@ -88,6 +88,14 @@ TEST(Mistakes, InYaml) {
                    {"\xFF\xFEj", "save it as UTF-8"}});
 }
 
+TEST(Mistakes, StopAtTwoHundred) {
+  std::string text = copy_job;
+  for (int key = 0; key < 1'000; ++key) text += "key" + std::to_string(key) + ": 1\n";
+  const Strings report = mistakes("a.yaml", text);
+  ASSERT_EQ(report.size(), 201);
+  EXPECT_EQ(report.back(), "a.yaml: the search stops at 200 mistakes");
+}
+
 TEST(Mistakes, InIni) {
   const std::string job =
       "[jobs.j.steps]\ns.type=source\ns.topic=in\nz.type=sink\nz.input=s\nz.topic=out\n";

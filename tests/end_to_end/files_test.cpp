@@ -323,6 +323,24 @@ TEST_F(Files, AnUnusableTopicCreatesNoFile) {
   EXPECT_FALSE(fs::exists(directory_ / "x.jsonl"));
 }
 
+TEST_F(Files, TinyEventsInAJobOfManyFieldsTakeLittleMemory) {
+  std::string fields = "f0";
+  for (int field = 1; field < 2'000; ++field) fields += ", f" + std::to_string(field);
+  define_job(R"(
+    events: {type: source, topic: JOB-in}
+    none: {type: filter, input: events, where: has(f0)}
+    pick: {type: map, input: none, fields: [)" +
+             fields + R"(]}
+    write: {type: sink, input: pick, topic: JOB-out})");
+  set("node.threads", "1");
+  const Exit exit = run_on(write_input(joined(Strings(30'000, "{}"))));
+  ASSERT_TRUE(exited(exit, 0));
+  EXPECT_EQ(ledger().integer(expand("/jobs/JOB/steps/none/rejected")), 30'000);
+#ifndef __SANITIZE_ADDRESS__
+  EXPECT_LE(exit.peak_rss, size_t{300} << 20);
+#endif
+}
+
 TEST_F(FileJobTest, FifteenMillionKeysAreKeptInASmallMemoryBudget) {
   constexpr int keys = 15'000'000;
   constexpr int repeats = 1'000'000;

@@ -173,6 +173,16 @@ TEST(JsonReader, PicksFieldsAtAnyDepth) {
   EXPECT_EQ(parsed.slots[2].text(), R"({"e": 1})");
 }
 
+TEST(FieldTable, FindsEachOfManyFields) {
+  FieldTable table;
+  table.slot({size_t{0}});
+  const auto name = [](Slot slot) { return std::to_string(slot * 7 % 500); };
+  for (Slot slot = 1; slot < 500; ++slot) ASSERT_EQ(table.slot({name(slot)}), slot);
+  for (Slot slot = 1; slot < 500; ++slot) EXPECT_EQ(table.root().member(name(slot))->slot, slot);
+  for (const auto* absent : {"", "0", "500", "9999"})
+    EXPECT_EQ(table.root().member(absent), nullptr);
+}
+
 TEST(JsonReader, RefusesEveryBareControlCharacterInAString) {
   at_every_place([](const std::string& before, const std::string& after) {
     for (char control = 0; control < ' '; ++control) {
