@@ -166,7 +166,8 @@ ImportCounts import_keys(KafkaJob& kafka, const KeyImport& request) {
   kafka.admin().metadata().partitions_of(request.topics);  // Fails before anything is changed.
   kafka.prepare_own_topics();
   const SoleOwner owner(kafka);
-  LocalState state(request.state_dir / job.plan.label() / "kafka", job.store_options(false));
+  LocalState state(store_path(request.state_dir, job.plan.label(), StoreKind::kafka),
+                   job.store_options(false));
   const auto run = KafkaTerm(kafka, state, owner.assignment()).new_run();
   Importer importer(kafka, request, *run);
 
