@@ -57,7 +57,7 @@ struct Job {
   std::atomic<size_t> cut_limit = budget.uncut;
   /// Raised by each round of the committer, to show that it is not stuck.
   std::atomic<uint64_t> commit_rounds = 0;
-  /// Raised by the source, to show that the job is not stalled.
+  /// Raised by the source. A job test waits for it.
   std::atomic<uint64_t> acked_batches = 0;
 };
 

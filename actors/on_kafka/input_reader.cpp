@@ -33,7 +33,6 @@ InputReader::InputReader(const KafkaJob& kafka, const Positions& from,
   for (const auto& [input, position] : from) {
     next_.push_back(position.offset);
     ends_.emplace_back();
-    replays_.push_back(is_replay(input));
     limits_.push_back(limits ? position_in(*limits, input).offset : INT64_MAX);
   }
 }
@@ -113,7 +112,7 @@ void InputReader::add(const kafka::Consumer::Message& message, Records& records)
   record.key = records.arena.copy(record.key);
   record.value = records.arena.copy(record.value);
   record.headers = records.arena.copy(record.headers);
-  if (replays_[message.input]) record.timestamp = checked_replay(record).timestamp;
+  if (is_replay(range.input)) record.timestamp = checked_replay(record).timestamp;
   records.add(record);
 }
 

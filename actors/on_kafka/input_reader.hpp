@@ -37,7 +37,6 @@ class InputReader final : public Reader {
   // By the index of the consumer's inputs:
   std::vector<int64_t> next_;
   std::vector<int64_t> limits_;
-  std::vector<bool> replays_;
   std::vector<Range*> ranges_;  ///< In the batch being filled.
   std::vector<std::optional<End>> ends_;
   Millis asked_at_ = never;

@@ -84,6 +84,8 @@ Properties KafkaJob::producer_properties(size_t smallest_topic_limit) const {
                   // Sinks hold each record to its own topic's limit.
                   {"message.max.bytes", "1000000000"},
                   {"batch.size", "1000000"},
+                  // Larger values, such as pages of state, are sent from where they lie.
+                  {"message.copy.max.bytes", "2000"},
                   {"linger.ms", "20"},
                   {"retry.backoff.ms", "10"},
                   {"queue.buffering.max.messages",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/api/operator.hpp"
 #include "actors/replay/shortcuts.hpp"
 
 namespace weir {
@@ -37,8 +38,7 @@ Rejection expression_failed(const Expression& expression, Value result, std::str
   if (result.is(Kind::error)) {
     return make_rejection(arena, reason, "{}: {}", expression.text(), result.text());
   }
-  return make_rejection(arena, reason, "{}: expected {}, got this type: {}", expression.text(),
-                        wanted, result.type_name());
+  return {reason, arena.copy(api::wrong_type(expression.text(), wanted, result).what())};
 }
 
 void StepOperator::process(Batch& batch) {

@@ -20,7 +20,9 @@ StepClock::StepClock(const JobPlan& plan, const Step& step, ShardId shard, const
 }
 
 StepClock::Stream& StepClock::stream(const Input& input) {
+  if (last_used_ != nullptr && last_used_->first == input) return last_used_->second;
   const auto [found, is_new] = streams_.try_emplace(input);
+  last_used_ = &*found;
   Stream& stream = found->second;
   if (!is_new) return stream;
   stream.last_event = began_;

@@ -19,6 +19,8 @@ class StepClock {
   /// partition that gives nothing is idle at once.
   StepClock(const JobPlan& plan, const Step& step, ShardId shard, const Head& head, Millis now,
             bool awaits_new_input);
+  StepClock(const StepClock&) = delete;
+  StepClock& operator=(const StepClock&) = delete;
 
   /// Against all that came before the event's batch, and before it in that batch.
   bool is_late(const Input& input, const Timing& timing);
@@ -55,6 +57,7 @@ class StepClock {
   Millis began_;
   EventTime stored_;
   std::map<Input, Stream> streams_;
+  std::pair<const Input, Stream>* last_used_ = nullptr;  ///< Events come in runs by input.
   Millis watermark_;
   Millis complete_until_ = never;
   bool is_idle_ = false;
