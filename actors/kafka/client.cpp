@@ -2,12 +2,12 @@
 
 #include <syslog.h>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <span>
 
 #include "actors/kafka/access_token.hpp"
+#include "actors/kafka/error_codes.hpp"
 #include "actors/log.hpp"
 #include "config/kafka_settings.hpp"
 
@@ -28,36 +28,6 @@ std::string value_of(const Properties& properties, const std::string& name) {
   return found == properties.end() ? "" : found->second;
 }
 
-/// librdkafka would blame Kerberos for the one, and wait in silence for the other.
-void require_a_way_to_log_in(const Security& security, const Properties& properties) {
-  const auto has = [&](std::string_view prefix) {
-    return std::ranges::any_of(properties,
-                               [&](const auto& entry) { return entry.first.starts_with(prefix); });
-  };
-  if (!security.sasl) return;
-  if (security.mechanism.empty() && !has("sasl.kerberos.")) {
-    throw Failure(Remedy::refuse,
-                  "kafka: SASL needs a sasl.mechanism, such as PLAIN or SCRAM-SHA-512");
-  }
-  if (security.mechanism == "OAUTHBEARER" && !has(token_command_property) &&
-      !has("sasl.oauthbearer."))
-    throw Failure(Remedy::refuse, "kafka: OAUTHBEARER needs a kafka.token-command");
-}
-
-/// What the broker's refusal leaves unsaid.
-std::string_view missing_acl(rd_kafka_resp_err_t code) {
-  switch (code) {
-    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
-      return "; an ACL on the topic is missing (see docs/security.md)";
-    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
-      return "; grant Read on the job's group (see docs/security.md)";
-    case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
-      return "; grant Write on the job's transactional ids (see docs/security.md)";
-    default:
-      return "";
-  }
-}
-
 std::optional<std::string> set(const Conf& conf, const std::string& name,
                                const std::string& value) {
   ErrorText error{};
@@ -65,40 +35,6 @@ std::optional<std::string> set(const Conf& conf, const std::string& name,
       rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), error.data(), error.size());
   if (result == RD_KAFKA_CONF_OK) return std::nullopt;
   return error.data();
-}
-
-Remedy remedy_for(rd_kafka_resp_err_t code) {
-  switch (code) {
-    case RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION:
-    case RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID:
-      return Remedy::await_term;
-    // Sinks check for these, so a topic's settings have changed, and a new run reads them again.
-    case RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE:
-    case RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE:
-    case RD_KAFKA_RESP_ERR_INVALID_RECORD:
-    case RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP:
-    // Damage on the way may pass; damage in the log stays.
-    case RD_KAFKA_RESP_ERR__BAD_MSG:
-    case RD_KAFKA_RESP_ERR__BAD_COMPRESSION:
-      return Remedy::restart_few_times;
-    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL:
-    case RD_KAFKA_RESP_ERR_INVALID_SESSION_TIMEOUT:
-    case RD_KAFKA_RESP_ERR_INVALID_TRANSACTION_TIMEOUT:
-    case RD_KAFKA_RESP_ERR_INVALID_REPLICATION_FACTOR:
-    case RD_KAFKA_RESP_ERR_INVALID_CONFIG:
-    case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
-    case RD_KAFKA_RESP_ERR_POLICY_VIOLATION:
-    case RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE:
-    case RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED:
-    case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
-      return Remedy::halt;
-    default:
-      return Remedy::restart_run;
-  }
 }
 
 }  // namespace
@@ -171,7 +107,14 @@ Client::Client(rd_kafka_type_t type, std::string job, const Properties& properti
 
   ErrorText error{};
   handle_.reset(rd_kafka_new(type, conf.get(), error.data(), error.size()));
-  if (!handle_) throw Failure(Remedy::refuse, "kafka: {}", error.data());
+  if (!handle_) {
+    const bool is_about_a_file = std::strstr(error.data(), ".location failed") != nullptr;
+    throw Failure(
+        Remedy::refuse, "kafka: {}{}", error.data(),
+        is_about_a_file
+            ? "; it must be a readable PEM file, and an encrypted key needs its ssl.key.password"
+            : "");
+  }
   static_cast<void>(conf.release());  // The handle owns it now.
   if (!needs_token) return;
   set_token(get());

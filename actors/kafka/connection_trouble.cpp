@@ -1,9 +1,13 @@
 #include "actors/kafka/connection_trouble.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <librdkafka/rdkafka.h>
 
+#include "config/kafka_settings.hpp"
 #include "config/text.hpp"
+#include "messages/failure.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -35,6 +39,22 @@ Security::Security(const Properties& properties) {
 
 std::string Security::protocol(bool tls, bool sasl) {
   return fmt::format("{}{}", sasl ? "SASL_" : "", tls ? "SSL" : "PLAINTEXT");
+}
+
+/// librdkafka would blame Kerberos for the one, and wait in silence for the other.
+void require_a_way_to_log_in(const Security& security, const Properties& properties) {
+  const auto has = [&](std::string_view prefix) {
+    return std::ranges::any_of(properties,
+                               [&](const auto& entry) { return entry.first.starts_with(prefix); });
+  };
+  if (!security.sasl) return;
+  if (security.mechanism.empty() && !has("sasl.kerberos.")) {
+    throw Failure(Remedy::refuse,
+                  "kafka: SASL needs a sasl.mechanism, such as PLAIN or SCRAM-SHA-512");
+  }
+  if (security.mechanism == "OAUTHBEARER" && !has(token_command_property) &&
+      !has("sasl.oauthbearer."))
+    throw Failure(Remedy::refuse, "kafka: OAUTHBEARER needs a kafka.token-command");
 }
 
 ConnectionTrouble diagnose(std::string_view report, const Security& security) {

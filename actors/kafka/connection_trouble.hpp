@@ -19,6 +19,9 @@ struct Security {
   std::string mechanism;  ///< Empty unless it is given.
 };
 
+/// Refuses SASL with no mechanism, and OAUTHBEARER with no token.
+void require_a_way_to_log_in(const Security& security, const Properties& properties);
+
 /// Why a connection failed, and what to do about it.
 struct ConnectionTrouble {
   /// From the least telling. The middle two mean something only if no broker has answered yet.

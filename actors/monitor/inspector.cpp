@@ -6,6 +6,7 @@
 #include "actors/log.hpp"
 #include "actors/monitor/monitor.hpp"
 #include "actors/monitor/wire.hpp"
+#include "actors/on_kafka/kafka_job.hpp"
 #include "actors/shell.hpp"
 #include "config/diagnostics.hpp"
 #include "messages/json_writer.hpp"
@@ -49,7 +50,8 @@ void check_port(const FoundStep& found, const std::string& port) {
 Inspector::Inspector(const Node& node, const Jobs& jobs, const Plan& plan, const KafkaJobs& kafka)
     : node_(node),
       jobs_(jobs),
-      address_(node.network() != nullptr ? plan.cluster->advertise.text() : "local") {
+      address_(node.network() != nullptr ? plan.cluster->advertise.text()
+                                         : KafkaJob::local_address) {
   for (const auto& [job, clients] : kafka) surveys_.try_emplace(job, *job, clients);
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cstring>
 #include <deque>
 
 #include "tests/secured/secured_broker.hpp"
@@ -112,7 +113,10 @@ INSTANTIATE_TEST_SUITE_P(Secured, Scram, ::testing::Values("SCRAM-SHA-256", "SCR
 
 TEST_P(Scram, WorksOrNamesThePairingAndItsRemedy) {
   connect(Listener::sasl_over_tls, sasl(GetParam()));
-  if (!is_kafka_4() || rd_kafka_version() >= 0x02060100) return expect_the_job_to_work();
+  const std::string versions = WeirProcess({"--version"}).wait().output;
+  const std::string library = versions.substr(versions.find("librdkafka "));
+  if (!is_kafka_4() || strverscmp(library.c_str(), "librdkafka 2.6.1") >= 0)
+    return expect_the_job_to_work();
   EXPECT_TRUE(exited(run_to_end(), 1, "Kafka 4 with SCRAM; run weir with librdkafka 2.6.1"));
 }
 

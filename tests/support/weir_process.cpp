@@ -28,6 +28,9 @@ WeirProcess::WeirProcess(const Strings& arguments, const std::filesystem::path& 
   if (const char* brokers = std::getenv("WEIR_TEST_BROKERS")) {
     command.push_back(std::string("KAFKA_BOOTSTRAP_SERVERS=") + brokers);
   }
+  if (const char* libraries = std::getenv("WEIR_TEST_LIBRARIES")) {
+    command.push_back(std::string("LD_LIBRARY_PATH=") + libraries);
+  }
   command.insert(command.end(), launch.prefix.begin(), launch.prefix.end());
   command.emplace_back(WEIR_BINARY);
   command.insert(command.end(), arguments.begin(), arguments.end());

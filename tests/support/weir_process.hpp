@@ -30,7 +30,8 @@ struct Launch {
 /// with the test program. A failing test gets its log.
 class WeirProcess {
  public:
-  /// The test broker, if there is one, is passed as KAFKA_BOOTSTRAP_SERVERS.
+  /// The test broker, if there is one, is passed as KAFKA_BOOTSTRAP_SERVERS, and
+  /// WEIR_TEST_LIBRARIES as LD_LIBRARY_PATH.
   explicit WeirProcess(const Strings& arguments, const std::filesystem::path& input = "/dev/null",
                        const Launch& launch = {});
   WeirProcess(const WeirProcess&) = delete;
