@@ -11,6 +11,7 @@
 #include "config/stages.hpp"
 #include "config/text.hpp"
 #include "config/topic_name.hpp"
+#include "config/topic_pattern.hpp"
 #include "config/wiring.hpp"
 #include "messages/json_writer.hpp"
 #include "messages/replay.hpp"
@@ -212,7 +213,10 @@ Plan load_plan(const std::filesystem::path& file, const LoadOptions& options) {
   if (!root) diagnostics.raise();
   Plan plan = config::read_plan(*root, file, options, diagnostics);
   if (!diagnostics.empty()) diagnostics.raise();
-  for (JobPlan& job : plan.jobs) job.hash = config::plan_hash(job);
+  for (JobPlan& job : plan.jobs) {
+    keep_patterns_off_own_topics(job);
+    job.hash = config::plan_hash(job);
+  }
   return plan;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "config/topic_name.hpp"
+#include "messages/replay.hpp"
 
 namespace weir {
 
@@ -12,7 +12,7 @@ bool Step::reads(const Input& input) const {
 
 bool Step::reads_topic(std::string_view topic) const {
   const auto& source = std::get<SourceSpec>(spec);
-  return source.matches_pattern ? !is_reserved_topic(topic) && source.matches_pattern(topic)
+  return source.matches_pattern ? source.matches_pattern(topic)
                                 : std::ranges::count(source.topics, topic) > 0;
 }
 

@@ -27,12 +27,9 @@ void keep_patterns_off_own_topics(JobPlan& job) {
 }
 
 bool matches_a_pattern(const JobPlan& job, const std::string& topic) {
-  const auto matches = [&](const Step& step) {
-    return pattern_source(step) != nullptr && pattern_source(step)->matches_pattern(topic);
-  };
-  return std::ranges::any_of(job.steps, matches) && !is_reserved_topic(topic) &&
-         topic != job.dead_letter_topic &&
-         !std::ranges::binary_search(job.fixed_output_topics(), topic);
+  return std::ranges::any_of(job.steps, [&](const Step& step) {
+    return pattern_source(step) != nullptr && step.reads_topic(topic);
+  });
 }
 
 bool has_patterns(const JobPlan& job) {

@@ -1,6 +1,8 @@
 #include "actors/on_files/file_run.hpp"
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 
 #include <fmt/ranges.h>
 
@@ -24,8 +26,10 @@ struct FileJob final : Topics {
         state(state_dir, job.store_options(true)),
         output(options.output_dir, state, state_dir) {
     if (!plan.links_out.empty()) fs::create_directories(spool_dir);
-    std::vector<fs::path> written{file_of(plan.dead_letter_topic)};
-    for (const std::string& topic : plan.fixed_output_topics()) written.push_back(file_of(topic));
+    named.insert(plan.dead_letter_topic);
+    for (const std::string& topic : plan.fixed_output_topics()) named.insert(topic);
+    std::vector<fs::path> written;
+    for (const std::string& topic : named) written.push_back(file_of(topic));
     for (const Step& step : plan.steps) {
       if (const auto* sink = std::get_if<SinkSpec>(&step.spec)) written.push_back(sink->file);
     }
@@ -36,7 +40,15 @@ struct FileJob final : Topics {
   }
 
   std::shared_ptr<const Target> find(const std::string& name, bool /*create*/) override {
+    const std::scoped_lock lock(named_mutex);
+    if (named.size() >= max_target_topics && !named.contains(name)) return nullptr;
+    named.insert(name);
     return std::make_shared<Target>(Target{.topic = name, .file = file_of(name)});
+  }
+
+  bool is_full() const override {
+    const std::scoped_lock lock(named_mutex);
+    return named.size() >= max_target_topics;
   }
 
   std::shared_ptr<const Target> link(const std::string& topic, ShardId shard) override {
@@ -81,6 +93,8 @@ struct FileJob final : Topics {
   fs::path spool_dir;
   LocalState state;
   OutputDirectory output;
+  mutable std::mutex named_mutex;
+  std::set<std::string> named;  ///< The topics that this run has had a target for.
 };
 
 class FileRun final : public Run {

@@ -62,7 +62,7 @@ std::shared_ptr<const Target> TopicCatalog::find(const std::string& name, bool c
   if (auto target = known(name); target || was_denied(name)) return target;
   const std::scoped_lock loading(loading_mutex_);
   if (auto target = known(name)) return target;
-  if ((create && try_to_create(name)) ||
+  if ((create && !is_full() && try_to_create(name)) ||
       std::abs(kafka_.job().clock() - listed_at_) >= miss_interval)
     load(targets_);
   if (auto target = known(name)) return target;
@@ -83,6 +83,11 @@ bool TopicCatalog::try_to_create(const std::string& name) {
     refused_.insert(name);
     return false;
   }
+}
+
+bool TopicCatalog::is_full() const {
+  const std::scoped_lock lock(targets_mutex_);
+  return targets_.size() >= max_target_topics;
 }
 
 bool TopicCatalog::is_input(const std::string& name) const {

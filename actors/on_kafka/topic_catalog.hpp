@@ -18,6 +18,7 @@ class TopicCatalog final : public Topics {
 
   std::shared_ptr<const Target> find(const std::string& name, bool create) override;
   bool is_denied(const std::string& name) const override;
+  bool is_full() const override;
   bool is_input(const std::string& name) const override;
 
   /// After a commit was refused: if topics that events named are the cause, notes them, and throws

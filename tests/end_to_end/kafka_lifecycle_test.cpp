@@ -130,7 +130,7 @@ TEST_F(KafkaLifecycle, CheckWarnsOfASmallOutputThoughAnotherInputHidesItsSetting
   EXPECT_THAT(findings, ::testing::HasSubstr(out_ + " takes records of 20000 bytes"));
 }
 
-TEST_F(KafkaLifecycle, DISABLED_TimeDoesNotWaitForAMatchingTopicThatHasBecomeAnOutput) {
+TEST_F(KafkaLifecycle, TimeDoesNotWaitForAMatchingTopicThatHasBecomeAnOutput) {
   define_job(R"(
     events: {type: source, topic-pattern: JOB-in.*}
     count: {type: aggregate, input: events, key: id, time: id, size: 1s, fields: {n: count()}}
