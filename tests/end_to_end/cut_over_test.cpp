@@ -68,6 +68,7 @@ TEST_F(CutOver, ImportReadsFilesOfAnotherShapeAndReportsWhatGaveNoKey) {
                                      "{\"order\":2,\"kind\":\"b\"}\r\n");
   EXPECT_TRUE(exited(import({"--file", file}), 1, "line 1: a part of the key is missing"));
   EXPECT_TRUE(exited(import({"--topic", old_ + "x"}), 1, "does not exist"));
+  EXPECT_TRUE(exited(import({"--file", file, "--key", "order", "--where", "absent"}), 0));
   EXPECT_TRUE(exited(import({"--file", file, "--key", "order", "--where", "kind == 'a'"}), 0));
   ASSERT_TRUE(process(events(1, 3)));
   EXPECT_THAT(broker_.read_values(out_), ElementsAre(event(2)));
