@@ -143,7 +143,7 @@ TEST_F(OnFiles, ADirectoryInUseIsLeftAlone) {
   const fs::path pipe = directory_ / "pipe";
   ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
   std::fstream feed(pipe);
-  feed << event(0) << std::endl;
+  feed << event(0) << '\n' << std::flush;
   WeirProcess first(arguments_for("-"), pipe);
   first.run_until("it writes", [&] { return fs::exists(output_ / (out_ + ".jsonl")); });
   EXPECT_TRUE(exited(run_on(input(10)), 1, in_use));
