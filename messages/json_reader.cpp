@@ -14,6 +14,7 @@
 #include <rapidjson/reader.h>
 #include <simdjson.h>
 
+#include "messages/json_writer.hpp"
 #include "messages/number.hpp"
 
 namespace weir {
@@ -71,6 +72,15 @@ namespace {
 
 using Node = FieldTable::Node;
 
+[[gnu::noinline]] Rejection not_json(std::string_view text, size_t offset,
+                                     rapidjson::ParseErrorCode code, Arena& arena) {
+  constexpr size_t shown = 20;
+  const auto rest = utf8_prefix(text.substr(std::min(offset, text.size())), shown);
+  return {"invalid-json", arena.copy(fmt::format("not JSON at byte {}: {} Found {}", offset,
+                                                 rapidjson::GetParseError_En(code),
+                                                 rest.empty() ? "the end" : excerpt(rest)))};
+}
+
 /// Turns RapidJSON's in-situ events into Values over the original text. `Visitor` gets
 /// name(text), scalar(value), open() and close(value).
 template <class Visitor>
@@ -99,9 +109,7 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<V
     const auto code = result.Code() == rapidjson::kParseErrorTermination
                           ? rapidjson::kParseErrorStringUnicodeSurrogateInvalid
                           : result.Code();
-    return Rejection{"invalid-json",
-                     arena_.copy(fmt::format("not JSON at byte {}: {}", result.Offset(),
-                                             rapidjson::GetParseError_En(code)))};
+    return not_json(json_, result.Offset(), code, arena_);
   }
 
   bool Null() { return scalar(Value::null()); }

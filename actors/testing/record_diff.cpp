@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "actors/testing/json_text.hpp"
-#include "messages/json_reader.hpp"
 
 namespace weir::testing {
 namespace {
@@ -19,7 +18,7 @@ std::string as_text(const Bytes& bytes) {
 /// Both sides of a diff are spelled alike, so that they can be compared by eye.
 std::string describe_value(const Bytes& value, bool as_json) {
   if (!value) return "(tombstone)";
-  return (as_json ? canonical_json(without_bom(*value)) : std::nullopt).value_or(as_text(value));
+  return (as_json ? canonical_json(*value) : std::nullopt).value_or(as_text(value));
 }
 
 std::string describe(const ExpectedRecord& record) {
@@ -63,7 +62,7 @@ class Matching {
     if (wanted.headers && *wanted.headers != record.headers) return false;
     if (wanted.timestamp && wanted.timestamp != record.timestamp) return false;
     if (!wanted.is_json || !wanted.value || !record.value) return wanted.value == record.value;
-    return partial_ ? json_includes(without_bom(*record.value), *wanted.value)
+    return partial_ ? json_includes(*record.value, *wanted.value)
                     : expected_values_[wanted_index] == actual_values_[index];
   }
 

@@ -73,10 +73,8 @@ Value value_of(const Syntax& literal) {
   if (literal.form == Form::keyword) {
     return text == "null" ? Value::null() : Value::boolean(text == "true");
   }
-  if (literal.form == Form::string) {
-    const bool plain = normal_form(literal).size() == text.size() + 2;
-    return plain ? Value::plain_string(text) : Value::string(text);
-  }
+  if (literal.form == Form::string)
+    return needs_escape(text) ? Value::string(text) : Value::plain_string(text);
   const auto whole = exact_integer(text);
   return whole && std::to_string(*whole) == text ? Value::integer(*whole) : Value::number(text);
 }

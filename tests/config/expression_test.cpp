@@ -185,6 +185,7 @@ TEST_F(Expressions, HashesAndJsonText) {
        {"toJson('a')", R"("\"a\"")"},
        {R"(parseJson(' {"a": [1.10, "\\u0041"]} ').a)", R"([1.10,"\u0041"])"},
        {"parseJson(toJson(user)) == user", "true"}});
+  EXPECT_THAT(evaluate("parseJson('[NaN]')"), HasSubstr(R"(Invalid value. Found "NaN]")"));
   EXPECT_THAT(evaluate("parseJson('{')"), HasSubstr("error: not JSON at byte 1"));
 }
 
