@@ -29,6 +29,7 @@ InputReader::InputReader(const KafkaJob& kafka, const Positions& from,
     : clock_(kafka.job().clock),
       admin_(kafka.admin()),
       tells_time_(kafka.plan().has_timed_steps() && kafka.plan().links_in.empty()),
+      batch_limit_(kafka.plan()),
       consumer_(kafka.plan().label(), kafka.reader_properties(), from) {
   for (const auto& [input, position] : from) {
     next_.push_back(position.offset);
@@ -90,7 +91,7 @@ void InputReader::fill(Records& records) {
   const Millis start = clock_();
   for (size_t seen = 0; message != nullptr;) {
     add(*message, records);
-    if (records.full() || ++seen == most_messages) return;
+    if (batch_limit_.is_reached(records) || ++seen == most_messages) return;
     message = consumer_.next(0);
     if (message != nullptr) continue;
     const Millis waited = std::abs(clock_() - start);

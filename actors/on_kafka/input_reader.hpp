@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "actors/batch_limit.hpp"
 #include "actors/kafka/consumer.hpp"
 #include "actors/on_kafka/kafka_job.hpp"
 #include "actors/run.hpp"
@@ -33,6 +34,7 @@ class InputReader final : public Reader {
   const Clock& clock_;
   const kafka::Admin& admin_;
   bool tells_time_;
+  BatchLimit batch_limit_;
   kafka::Consumer consumer_;
   // By the index of the consumer's inputs:
   std::vector<int64_t> next_;

@@ -8,6 +8,9 @@
 namespace weir {
 namespace {
 
+constexpr size_t max_output_bytes = size_t{64} << 20;
+constexpr Rejection too_large{"too-large", "the map's output is larger than 64 MiB"};
+
 void append_label(Text auto& json, std::string_view name) {
   json += ',';
   append_json_string(json, name);
@@ -59,8 +62,10 @@ Mapper::Mapper(const JobPlan& plan, const Step& step)
       spec_(std::get<MapSpec>(step.spec)),
       fields_(plan),
       written_(spec_.fields.size()) {
-  for (const NamedExpression& field : spec_.fields)
+  for (const NamedExpression& field : spec_.fields) {
     append_label(labels_.emplace_back(), field.name);
+    replaced_.slot({field.name});
+  }
   for (const FieldPath& path : spec_.drop) dropped_.slot(path);
 }
 
@@ -98,9 +103,8 @@ Mapper::Refusal Mapper::rewrite(const Event& in, Event& out, Arena& arena) {
 Mapper::Refusal Mapper::write_kept_fields(const Event& in, Arena& arena) {
   written_.assign(written_.size(), false);
   for (const auto& [name, value] : typed_members(plan(), in, arena)) {
-    const auto replaced = std::ranges::find(spec_.fields, name, &NamedExpression::name);
-    if (replaced != spec_.fields.end()) {
-      const auto field = static_cast<size_t>(replaced - spec_.fields.begin());
+    if (const FieldTable::Node* replaced = replaced_.root().member(name)) {
+      const size_t field = *replaced->slot;
       written_[field] = true;
       if (auto refusal = write_field(field, in, arena)) return refusal;
       continue;
@@ -117,7 +121,7 @@ Mapper::Refusal Mapper::write_field(size_t field, const Event& in, Arena& arena)
   const auto& [name, expression] = spec_.fields[field];
   const Value value = expression.evaluate(in, arena);
   json_ += labels_[field];
-  if (append_json(json_, value)) return std::nullopt;
+  if (append_json(json_, value)) return json_.size() > max_output_bytes ? too_large : Refusal{};
   if (value.is(Kind::error)) return expression_failed(expression, value, {}, arena);
   return make_rejection(arena, "unwritable", "field {} is not UTF-8 text", name);
 }

@@ -31,6 +31,7 @@ class Mapper final : public StepOperator {
   const MapSpec& spec_;
   FieldReader fields_;
   FieldTable dropped_;
+  FieldTable replaced_;              ///< Slot N is field N.
   std::vector<std::string> labels_;  ///< `,"name":` for each field.
   std::vector<bool> written_;        ///< Fields that took the place of a kept one.
   TextBuffer json_;

@@ -145,6 +145,7 @@ bool Tree::previous(Cursor& cursor) {
 
 /// To where the key is or would be.
 Node Tree::descend(std::string_view key) {
+  if (root_ == CellId{}) cells_.reader().report_damage("a reminder names no cell");
   if (shortcut_.root == root_ && shortcut_leads_to(key)) {
     path_ = shortcut_.path;
   } else {

@@ -323,6 +323,17 @@ TEST_F(Files, AnUnusableTopicCreatesNoFile) {
   EXPECT_FALSE(fs::exists(directory_ / "x.jsonl"));
 }
 
+TEST_F(Files, AMapsOutputIsBounded) {
+  define_job(R"(
+    events: {type: source, topic: JOB-in}
+    grow: {type: map, input: events, fields: {a: s, b: s, c: s, d: s, e: s}}
+    write: {type: sink, input: grow, topic: JOB-out})");
+  const std::string large = R"({"s":")" + std::string(13 << 20, 'x') + "\"}\n";
+  ASSERT_TRUE(exited(run_on(write_input(large + "{}")), 0));
+  EXPECT_THAT(reasons(dead_letters()), ElementsAre("too-large"));
+  EXPECT_EQ(lines_of(out_).size(), 1);
+}
+
 TEST_F(Files, TinyEventsInAJobOfManyFieldsTakeLittleMemory) {
   std::string fields = "f0";
   for (int field = 1; field < 2'000; ++field) fields += ", f" + std::to_string(field);
