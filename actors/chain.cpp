@@ -17,43 +17,48 @@ namespace {
 using OperatorPtr = std::unique_ptr<Operator>;
 using MakeOperator = std::function<OperatorPtr()>;
 
+struct Hosted {
+  MakeOperator make;  ///< Kept, since it holds the run that the operator uses.
+  OperatorPtr made;
+};
+
 class StepBody {
  public:
   using Handle = StepActor;
 
-  /// `make` is kept, since it holds the run that the operator uses.
-  StepBody(Handle::pointer self, const StepActor& owner, MakeOperator make, const Step* step,
-           Monitor* monitor)
-      : make_(std::move(make)), step_(step), monitor_(monitor) {
+  StepBody(Handle::pointer self, const StepActor& owner, std::shared_ptr<Hosted> hosted,
+           const Step* step, Monitor* monitor)
+      : hosted_(std::move(hosted)), step_(step), monitor_(monitor) {
     self->link_to(owner);
-    operator_ = make_();
+    hosted_->made = hosted_->make();
   }
 
   Handle::behavior_type behavior() {
     return {[this](Visit<Batch>& visit) {
-              operator_->process(*visit.cargo);
+              hosted_->made->process(*visit.cargo);
               if (step_ != nullptr) monitor_->observe(*step_, *visit.cargo);
               move_on(std::move(visit));
             },
             [this](Visit<Cut>& visit) {
-              operator_->cut(*visit.cargo);
+              hosted_->made->cut(*visit.cargo);
               move_on(std::move(visit));
             },
             [this](Visit<KeyQuestion>& visit) {
-              operator_->answer(*visit.cargo);
+              hosted_->made->answer(*visit.cargo);
               move_on(std::move(visit));
             }};
   }
 
  private:
-  MakeOperator make_;
+  std::shared_ptr<Hosted> hosted_;
   const Step* step_;
   Monitor* monitor_;
-  OperatorPtr operator_;
 };
 
 void add_stop(Chain& chain, MakeOperator make, Chain::Stop stop, Monitor* monitor = nullptr) {
-  stop.actor = chain.owner.home_system().spawn<Shell<StepBody>>(chain.owner, std::move(make),
+  auto hosted = std::make_shared<Hosted>(Hosted{std::move(make)});
+  stop.hosted = hosted;
+  stop.actor = chain.owner.home_system().spawn<Shell<StepBody>>(chain.owner, std::move(hosted),
                                                                 stop.step, monitor);
   chain.stops.push_back(std::move(stop));
 }

@@ -20,6 +20,9 @@ struct Chain {
     std::vector<PortId> inputs;
     bool holds_events = false;  ///< So a batch's repeat trip stops here too.
     bool is_timed = false;      ///< So every first trip does.
+    /// Events point into the operators that they have passed, so one must outlive its actor for as
+    /// long as a batch is on its way.
+    std::shared_ptr<const void> hosted;
   };
 
   std::vector<Stop> stops;

@@ -71,9 +71,11 @@ GatewayActor connect(TestNode& from, const Address& to) {
 TEST(Network, AnIncompatibleNodeIsRefusedByName) {
   TestNode node(1);
   TestNode newer(2);
-  const auto greeter = newer.system.spawn([]() -> caf::behavior {
-    return {[](HelloAtom) { return caf::make_message(wire_version + 1, std::string("9.9.9")); }};
-  });
+  const auto greeter = newer.system.spawn(
+      [](const std::string& release) -> caf::behavior {
+        return {[release](HelloAtom) { return caf::make_message(wire_version + 1, release); }};
+      },
+      std::string("9.9.9"));
   const Address address = address_of(3);
   ASSERT_TRUE(newer.system.middleman().publish(greeter, address.port, address.host.c_str(), true));
   EXPECT_THAT([&] { connect(node, address); },
