@@ -56,17 +56,23 @@ auto inspect(Fields& fields, KeyAnswer& answer) {
   return result;
 }
 
+// These two call inspect() themselves. Elsewhere CAF is told that some of the messages never leave
+// the process, and the linker may choose the serializer that it made there, which writes nothing.
+
 template <class Message>
 std::string to_wire(const Message& message) {
   std::vector<char> bytes;
-  caf::binary_serializer(nullptr, bytes)(message);
+  caf::binary_serializer writer(nullptr, bytes);
+  Message copy = message;
+  inspect(writer, copy);
   return {bytes.begin(), bytes.end()};
 }
 
 template <class Message>
 Message from_wire(const std::string& bytes) {
   Message message;
-  if (caf::binary_deserializer(nullptr, bytes.data(), bytes.size())(message))
+  caf::binary_deserializer reader(nullptr, bytes.data(), bytes.size());
+  if (inspect(reader, message))
     throw Failure(Remedy::restart_source, "another node's message is malformed");
   return message;
 }
