@@ -72,6 +72,8 @@ struct Event {
   /// Its place, from 1, in the array that the first explode took it from. It breaks ties in
   /// `order`.
   uint32_t element = 0;
+
+  uint64_t place_in_batch() const { return uint64_t{order} << 32U | element; }
 };
 
 }  // namespace weir

@@ -28,7 +28,7 @@ std::vector<PortEvent> in_record_order(const Batch& batch) {
   for (PortId port = 0; port < batch.ports.size(); ++port) {
     const auto before = std::ssize(all);
     for (const Event* event : batch.ports[port])
-      all.push_back({uint64_t{event->order} << 32U | event->element, event, port});
+      all.push_back({event->place_in_batch(), event, port});
     std::ranges::inplace_merge(all, all.begin() + before, {}, &PortEvent::place);
   }
   return all;

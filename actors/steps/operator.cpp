@@ -8,9 +8,7 @@
 namespace weir {
 namespace {
 
-constexpr auto place_of = [](const Event* event) {
-  return uint64_t{event->order} << 32 | event->element;
-};
+constexpr auto place_of = [](const Event* event) { return event->place_in_batch(); };
 
 }  // namespace
 

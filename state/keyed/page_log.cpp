@@ -15,7 +15,7 @@ constexpr size_t block_header = sizeof(CellId) + sizeof(uint16_t);
 /// What a page costs besides its bytes, in the cache and as a record.
 constexpr size_t page_overhead = 80;
 
-/// Full pages all get the same room, since malloc is slow to sort free blocks of many sizes.
+/// Full pages all get the same room, so that a freed one serves the next.
 size_t room_for(size_t size) {
   const size_t full = size > small_page_bytes ? page_bytes : small_page_bytes;
   return size > full - full / 10 ? std::max(size, full) : size;
