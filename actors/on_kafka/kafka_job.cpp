@@ -59,7 +59,7 @@ Properties KafkaJob::member_properties() const {
 
 Properties KafkaJob::reader_properties() const {
   // Fetched records cost about thrice their bytes; a short queue also keeps them in cache.
-  const size_t queue = std::clamp<size_t>(job_.budget.kafka_queues / 8, 1 << 20, 4 << 20);
+  const size_t queue = std::clamp<size_t>(job_.budget.kafka_queues / 8, 1 << 20, 2 << 20);
   return properties({{"isolation.level", "read_committed"},
                      {"auto.offset.reset", "error"},
                      {"auto.commit.enable", "false"},
@@ -86,7 +86,8 @@ Properties KafkaJob::producer_properties(size_t smallest_topic_limit) const {
                   {"batch.size", "1000000"},
                   // Larger values, such as pages of state, are sent from where they lie.
                   {"message.copy.max.bytes", "2000"},
-                  {"linger.ms", "20"},
+                  // Commits flush. Past its linger, a batch spins until the one before is answered.
+                  {"linger.ms", "500"},
                   {"retry.backoff.ms", "10"},
                   {"queue.buffering.max.messages",
                    to_string(job_.budget.kafka_queues / 2 / bytes_per_queued_record)}},

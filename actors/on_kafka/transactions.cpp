@@ -11,19 +11,22 @@ namespace weir {
 namespace {
 
 constexpr size_t least_cut_limit = 256 << 10;
+constexpr size_t leading_records = 32;
+
+struct Unsent {
+  const Target* target;
+  std::span<const Output> records;
+};
 
 /// The producer's queue is bounded, so only records that are sent together share a batch.
-std::vector<const TargetOutputs*> by_topic(const Cuts& cuts) {
-  std::vector<const TargetOutputs*> all;
+std::map<std::string_view, std::vector<Unsent>> by_topic(const Cuts& cuts) {
+  std::map<std::string_view, std::vector<Unsent>> topics;
   for (const auto& cut : cuts) {
-    for (const TargetOutputs& outputs : cut->outputs) {
-      if (outputs.target->file.empty()) all.push_back(&outputs);
+    for (const auto& [target, records] : cut->outputs) {
+      if (target->file.empty()) topics[target->topic].push_back({target.get(), records});
     }
   }
-  std::ranges::stable_sort(all, {}, [](const TargetOutputs* outputs) -> std::string_view {
-    return outputs->target->topic;
-  });
-  return all;
+  return topics;
 }
 
 }  // namespace
@@ -60,9 +63,19 @@ ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffset
   try {
     cuts_ = cuts;
     producer_.begin();
-    // librdkafka spins for a millisecond whenever partitions join, so let them join together.
+    // Whenever partitions join the transaction, librdkafka spins for a millisecond and then asks
+    // the broker. A few records for each topic make them join together.
+    auto topics = by_topic(cuts);
+    for (auto& [topic, pieces] : topics) {
+      auto& [target, records] = pieces.front();
+      const size_t leading = std::min(records.size(), leading_records);
+      send(*target, records.first(leading));
+      records = records.subspan(leading);
+    }
     for (const auto& cut : cuts) log(*cut);
-    for (const TargetOutputs* outputs : by_topic(cuts)) send(*outputs);
+    for (const auto& [topic, pieces] : topics) {
+      for (const auto& [target, records] : pieces) send(*target, records);
+    }
     ChangelogOffsets written = finish(offsets);
     job.cut_limit = std::min(job.cut_limit + job.cut_limit / 64, job.budget.uncut);
     return written;
@@ -83,8 +96,7 @@ void Transactions::log(const Cut& cut) {
   log(cut.shard, head_key, borrowed_.copy(encode_head(cut.head)), headers);
 }
 
-void Transactions::send(const TargetOutputs& outputs) {
-  const Target& target = *outputs.target;
+void Transactions::send(const Target& target, std::span<const Output> records) {
   if (target.max_bytes < batch_limit_) {
     throw Failure(Remedy::restart_run, "topic {} needs smaller batches", target.topic);
   }
@@ -93,7 +105,7 @@ void Transactions::send(const TargetOutputs& outputs) {
   Turn& turn = turns_[target.topic];
   if (std::exchange(turn.transaction, transaction_) != transaction_) ++turn.count;
   const auto keyless = static_cast<int32_t>(turn.count % static_cast<uint64_t>(target.partitions));
-  for (const Output& output : outputs.records) {
+  for (const Output& output : records) {
     const int32_t chosen = is_null(output.key) ? keyless : kafka::Producer::by_key;
     producer_.send(topic, target.only_partition.value_or(chosen), output);
   }
