@@ -109,7 +109,10 @@ std::optional<std::string> Scanner::take_number() {
   if (leading_zero || !is_digit(number.back()) || !take_while(text, is_word_character).empty()) {
     fail_expecting("a number like 12, 0.5 or 1e6");
   }
-  if (!std::isfinite(to_real(Value::number(number)))) fail_expecting("a smaller number");
+  // What is computed may be read again, and the JSON reader refuses even 0e999.
+  Arena arena;
+  if (Value value; parse_json(number, value, arena) || !std::isfinite(to_real(value)))
+    fail_expecting("a smaller number");
   rest_ = text;
   return number;
 }

@@ -254,6 +254,7 @@ TEST_F(Expressions, MistakesAreNamed) {
                        {"'\\ud800'", "code point"},
                        {"007", "a number like"},
                        {"1e999", "smaller number"},
+                       {"0e999", "smaller number"},
                        {"s.startWith('a')", R"(did you mean "startsWith"?)"},
                        {"kafka.ofset", R"(did you mean "offset"?)"},
                        {"kafka.headers", "name a header"},
