@@ -58,7 +58,8 @@ void Generation::replay_page(const Page& page) {
 
 Generation::Probe Generation::probe(Fingerprint key) {
   const Home home(key, info_.chunks);
-  return tags_.empty() ? probe_stored_tags(key, home) : probe_chunk(key, home, tags_[home.chunk]);
+  return home.chunk < tags_.size() ? probe_chunk(key, home, tags_[home.chunk])
+                                   : probe_stored_tags(key, home);
 }
 
 Generation::Probe Generation::probe_stored_tags(Fingerprint key, const Home& home) {
@@ -97,7 +98,7 @@ void Generation::follow_tags(Fingerprint key, const Home& home, uint32_t bucket,
 }
 
 Bucket Generation::locators(uint32_t chunk, uint32_t bucket) const {
-  if (!locators_.empty()) return locators_[chunk].buckets[bucket];
+  if (chunk < locators_.size()) return locators_[chunk].buckets[bucket];
   IndexChunk stored;
   records_->read_chunk(number_, Part::locators, chunk, stored);
   return stored.buckets[bucket];
@@ -168,14 +169,16 @@ void Generation::confirm_stored() {
   if (index_ == IndexState::handed_over) index_ = IndexState::stored;
 }
 
-void Generation::hold(Part table, bool in_ram) {
-  std::vector<IndexChunk>& held = table == Part::tags ? tags_ : locators_;
-  if (in_ram != held.empty()) return;
-  std::vector<IndexChunk> chunks(in_ram ? info_.chunks : 0);
-  for (uint32_t number = 0; number < chunks.size(); ++number) {
-    records_->read_chunk(number_, table, number, chunks[number]);
+void Generation::hold(Part table, size_t chunks) {
+  std::vector<IndexChunk>& in_ram = table == Part::tags ? tags_ : locators_;
+  if (chunks == in_ram.size()) return;
+  std::vector<IndexChunk> fitted(chunks);
+  const auto kept = static_cast<uint32_t>(std::min(chunks, in_ram.size()));
+  std::copy_n(in_ram.begin(), kept, fitted.begin());
+  for (uint32_t number = kept; number < chunks; ++number) {
+    records_->read_chunk(number_, table, number, fitted[number]);
   }
-  held = std::move(chunks);
+  in_ram = std::move(fitted);
 }
 
 size_t Generation::drop_pages(size_t count) {

@@ -39,8 +39,8 @@ class Generation {
   }
 
   void prefetch(Fingerprint key) const {
-    if (tags_.empty()) return;
     const Home home(key, info_.chunks);
+    if (home.chunk >= tags_.size()) return;
     fetch(tags_[home.chunk].buckets[home.bucket]);
     fetch(tags_[home.chunk].buckets[home.bucket_after(1)]);
     if (!info_.sealed) fetch(locators_[home.chunk].buckets[home.bucket]);
@@ -62,8 +62,9 @@ class Generation {
   /// The size of its tags, and equally of its locators.
   size_t table_bytes() const { return info_.chunks * sizeof(IndexChunk); }
   bool index_is_stored() const { return index_ == IndexState::stored; }
-  /// Drops or loads the tags or the locators of a stored index.
-  void hold(Part table, bool in_ram);
+  size_t held(Part table) const { return (table == Part::tags ? tags_ : locators_).size(); }
+  /// Keeps this many chunks of a stored index's tags or locators in RAM.
+  void hold(Part table, size_t chunks);
 
   size_t pages_in_ram() const { return recent_.size(); }
   /// Drops up to `count` of the oldest stored pages from RAM, and returns how many.
@@ -92,7 +93,7 @@ class Generation {
   void close_page();
 
   GenerationInfo info_;
-  std::vector<IndexChunk> tags_;      ///< Empty while left on disk.
+  std::vector<IndexChunk> tags_;      ///< The first chunks; the others are left on disk.
   std::vector<IndexChunk> locators_;  ///< Likewise.
   std::unique_ptr<Page> open_;        ///< Null once sealed.
   uint64_t number_;

@@ -8,11 +8,14 @@
 namespace weir {
 namespace {
 
-// The memory budget's shares, as divisors. Indexes get what pages leave.
+// The memory budget's shares, as divisors.
 constexpr size_t recent_pages_share = 8;
 constexpr size_t read_pages_share = 32;
 // A sealed index and its successor are in RAM together, until the first is stored.
 constexpr size_t active_index_share = 3;
+
+/// Room for the pages that cannot be dropped yet, which not even tags may take.
+constexpr size_t uncommitted_pages = 400;
 
 constexpr Millis generations_per_ttl = 4;
 constexpr uint32_t usual_chunks = 40;
@@ -126,7 +129,6 @@ void SeenKeys::cut(Millis now, StateChanges& out) {
   records_->trim_below(first_generation_, out);
 
   fit_indexes();
-  fit_pages();
 }
 
 void SeenKeys::expire(Millis now) {
@@ -162,35 +164,42 @@ void SeenKeys::put_catalog(StateChanges& out) {
   records_->put_catalog(catalog, out);
 }
 
-/// Tags come before locators, since every new key needs them, and new generations before old.
+/// Tags come first, since every new key needs them, then recent pages, and then locators. New
+/// generations come before old.
 void SeenKeys::fit_indexes(size_t reserved) {
-  size_t used = reserved + budget_ / recent_pages_share + budget_ / read_pages_share + sizeof(Page);
+  size_t room = budget_;
+  const auto take = [&](size_t items, size_t each = 1) {
+    const size_t granted = std::min(items, room / each);
+    room -= granted * each;
+    return granted;
+  };
+  take(reserved + budget_ / read_pages_share + sizeof(Page));
   for (const Generation& generation : generations_) {
-    if (!generation.index_is_stored()) used += 2 * generation.table_bytes();
+    if (!generation.index_is_stored()) take(2 * generation.table_bytes());
   }
-  std::vector<std::pair<Generation*, Part>> wanted;
-  bool all_tags_fit = true;
-  for (const Part table : {Part::tags, Part::locators}) {
+  std::vector<std::tuple<Generation*, Part, size_t>> growing;
+  const auto share_out = [&](Part table) {
     for (Generation& generation : std::views::reverse(generations_)) {
       if (!generation.index_is_stored()) continue;
-      if (used + generation.table_bytes() <= budget_ && (table == Part::tags || all_tags_fit)) {
-        used += generation.table_bytes();
-        wanted.emplace_back(&generation, table);
-      } else {
-        generation.hold(table, false);
-        if (table == Part::tags) all_tags_fit = false;
-      }
+      const size_t chunks = take(generation.info().chunks, sizeof(IndexChunk));
+      chunks > generation.held(table) ? void(growing.emplace_back(&generation, table, chunks))
+                                      : generation.hold(table, chunks);
     }
-  }
-  for (const auto& [generation, table] : wanted) generation->hold(table, true);
+  };
+  const size_t most_pages = budget_ / recent_pages_share / sizeof(Page);
+  page_limit_ = take(std::min(most_pages, uncommitted_pages), sizeof(Page));
+  share_out(Part::tags);
+  page_limit_ += take(most_pages - page_limit_, sizeof(Page));
+  share_out(Part::locators);
+  fit_pages();
+  for (const auto& [generation, table, chunks] : growing) generation->hold(table, chunks);
 }
 
 void SeenKeys::fit_pages() {
-  const size_t limit = budget_ / recent_pages_share / sizeof(Page);
   size_t pages = 1;  // The open page may close before the next call.
   for (const Generation& generation : generations_) pages += generation.pages_in_ram();
   for (Generation& generation : generations_) {
-    if (pages > limit) pages -= generation.drop_pages(pages - limit);
+    if (pages > page_limit_) pages -= generation.drop_pages(pages - page_limit_);
   }
 }
 

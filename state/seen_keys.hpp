@@ -62,6 +62,7 @@ class SeenKeys {
 
   Millis ttl_;
   size_t budget_;
+  size_t page_limit_ = 0;  ///< Of recent pages in RAM.
   std::unique_ptr<SeenRecords> records_;
   std::vector<Generation> generations_;  ///< Oldest first; only the last may be unsealed.
   uint64_t first_generation_ = 0;
