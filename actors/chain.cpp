@@ -105,8 +105,8 @@ std::shared_ptr<const Chain> spawn_shard_steps(const StepActor& owner, const Job
                                                const Head& head, size_t memory_per_keyed_step) {
   const JobPlan& plan = job.plan;
   const ShardSetting setting{
-      shard,       head,          &run->topics(), &run->state(), memory_per_keyed_step,
-      job.clock(), !job.until_end};
+      shard,       head,           &run->topics(),      &run->state(), memory_per_keyed_step,
+      job.clock(), !job.until_end, run->has_changelog()};
   auto chain = std::make_shared<Chain>(Chain{.owner = owner});
   add_steps(*chain, job, std::span(plan.steps).subspan(plan.route_steps), setting, run);
   for (const Link& link : plan.links_out) {

@@ -51,6 +51,9 @@ class Run {
   /// The source has ended, and all that it read is committed.
   virtual void all_committed() {}
 
+  /// Whether recover() brings back pages that were withheld from state().
+  virtual bool has_changelog() const { return false; }
+
   virtual Topics& topics() = 0;
   virtual LocalState& state() = 0;
 

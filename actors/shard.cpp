@@ -8,7 +8,6 @@
 #include "actors/heads.hpp"
 #include "actors/shard_progress.hpp"
 #include "actors/shell.hpp"
-#include "messages/prefetch.hpp"
 
 namespace weir {
 namespace {
@@ -17,22 +16,6 @@ namespace {
 constexpr Millis housekeeping_interval = 900;
 /// How often it commits even so, which shows that its local store is not behind the changelog.
 constexpr Millis heartbeat_interval = 60'000;
-
-/// A slice's events lie scattered over a batch that another core may have written. Asking for all
-/// at once overlaps the cache misses that the steps would meet one by one.
-void prefetch_events(const Batch& batch) {
-  constexpr size_t ahead = 8;
-  for (const auto& events : batch.ports) {
-    for (size_t index = 0; index < events.size(); ++index) {
-      if (index + ahead < events.size()) prefetch(events[index + ahead], sizeof(Event));
-      const Event& event = *events[index];
-      prefetch(event.record, sizeof(Record));
-      prefetch(event.fields, 2 * cache_line);
-      prefetch(event.key.data(), std::min(event.key.size(), cache_line));
-      prefetch(event.value.data(), std::min(event.value.size(), 4 * cache_line));
-    }
-  }
-}
 
 /// Sends one batch or cut at a time through its steps, so that no barrier needs aligning.
 class Shard {
@@ -162,7 +145,6 @@ class Shard {
     const Batch& batch = *slice->batch;
     if (batch.marks.empty() && std::ranges::all_of(batch.ports, &std::vector<Event*>::empty))
       return finish_slice();
-    prefetch_events(batch);
     begin_trip(std::move(slice->batch));
   }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "messages/arena.hpp"
 #include "messages/event.hpp"
+#include "messages/field_table.hpp"
 
 namespace weir {
 
@@ -13,8 +15,18 @@ class Expression {
  public:
   class Node {
    public:
+    /// A node that only reads a field, as most do, names it to be spared the virtual call.
+    explicit Node(std::optional<Slot> field) : field_(field) {}
     virtual ~Node() = default;
-    virtual Value evaluate(const Event& event, Arena& arena) const = 0;
+
+    Value evaluate(const Event& event, Arena& arena) const {
+      return field_ ? event.fields[*field_] : compute(event, arena);
+    }
+
+   private:
+    virtual Value compute(const Event& /*event*/, Arena& /*arena*/) const { return {}; }
+
+    std::optional<Slot> field_;
   };
 
   Expression() = default;

@@ -37,7 +37,7 @@ class Arena {
     return items;
   }
 
-  char* allocate(size_t size) {
+  [[gnu::always_inline]] char* allocate(size_t size) {
     size = (size + alignment - 1) & ~(alignment - 1);
     if (size > free_) return allocate_block(size);
     free_ -= size;
@@ -51,7 +51,7 @@ class Arena {
   static constexpr size_t first_block = 4 << 10;
   static constexpr size_t largest_block = 64 << 10;
 
-  char* allocate_block(size_t size) {
+  [[gnu::noinline]] char* allocate_block(size_t size) {
     const size_t usual = std::clamp(bytes_, first_block, largest_block);
     const size_t block = size > usual / 4 ? size : usual;
     char* start = blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(block)).get();

@@ -11,6 +11,8 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "messages/text_buffer.hpp"
+
 namespace weir {
 
 /// Stored or received bytes are not what their format allows.
@@ -20,20 +22,21 @@ class FormatError : public std::runtime_error {
 };
 
 /// Appends big-endian integers, so that keys sort by value, and length-prefixed text.
-class ByteWriter {
+template <Text Out>
+class BasicByteWriter {
  public:
-  explicit ByteWriter(std::string& out) : out_(out) {}
+  explicit BasicByteWriter(Out& out) : out_(out) {}
 
   template <std::integral... T>
-  ByteWriter& put(T... values) {
+  BasicByteWriter& put(T... values) {
     std::array<char, (sizeof(T) + ...)> bytes;
     char* next = bytes.data();
     ((next = store(next, values)), ...);
-    out_.append(bytes.data(), bytes.size());
+    out_ += std::string_view(bytes.data(), bytes.size());
     return *this;
   }
 
-  ByteWriter& put_all(std::span<const int64_t> values) {
+  BasicByteWriter& put_all(std::span<const int64_t> values) {
     out_.resize(out_.size() + values.size_bytes());
     char* next = out_.data() + out_.size() - values.size_bytes();
     for (const int64_t value : values) next = store(next, value);
@@ -41,10 +44,10 @@ class ByteWriter {
   }
 
   /// A view with a null data pointer is read back as one.
-  ByteWriter& put_text(std::string_view text) {
+  BasicByteWriter& put_text(std::string_view text) {
     if (text.data() == nullptr) return put(int32_t{-1});
     put(static_cast<int32_t>(text.size()));
-    out_.append(text);
+    out_ += text;
     return *this;
   }
 
@@ -56,8 +59,10 @@ class ByteWriter {
     return at + sizeof value;
   }
 
-  std::string& out_;
+  Out& out_;
 };
+
+using ByteWriter = BasicByteWriter<std::string>;
 
 /// Reads what ByteWriter wrote. Throws FormatError rather than pass the end.
 class ByteReader {
@@ -76,8 +81,8 @@ class ByteReader {
   }
 
   std::string_view take(size_t size) {
-    if (size > rest_.size()) throw FormatError("a record ends early");
-    const auto taken = rest_.substr(0, size);
+    if (size > rest_.size()) end_early();
+    const std::string_view taken(rest_.data(), size);
     rest_.remove_prefix(size);
     return taken;
   }
@@ -86,6 +91,8 @@ class ByteReader {
   bool done() const { return rest_.empty(); }
 
  private:
+  [[noreturn, gnu::noinline]] static void end_early() { throw FormatError("a record ends early"); }
+
   std::string_view rest_;
 };
 

@@ -1,6 +1,7 @@
 #include "messages/field_table.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace weir {
 namespace {
@@ -10,6 +11,13 @@ auto place_by_name(const FieldTable::Node& node, std::string_view name) {
     const std::string_view own = node.children[place].name;
     return own.size() != name.size() ? own.size() < name.size() : own < name;
   });
+}
+
+/// For the child that comes next.
+void add_name(FieldTable::Node& node, std::string_view name) {
+  node.by_name.insert(place_by_name(node, name), static_cast<uint32_t>(node.children.size()));
+  const size_t length = std::min(name.size(), FieldTable::Node::longest_name);
+  for (uint32_t& start : std::span(node.by_length).subspan(length + 1)) ++start;
 }
 
 }  // namespace
@@ -33,8 +41,7 @@ Slot FieldTable::slot(const FieldPath& path) {
     if (known != nullptr) {
       node = &node->children[static_cast<size_t>(known - node->children.data())];
     } else {
-      const auto place = static_cast<uint32_t>(node->children.size());
-      if (name) node->by_name.insert(place_by_name(*node, *name), place);
+      if (name) add_name(*node, *name);
       node = &node->children.emplace_back(name ? Node{.name = *name}
                                                : Node{.index = std::get<size_t>(segment)});
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -20,17 +22,24 @@ using Slot = uint32_t;
 class FieldTable {
  public:
   struct Node {
+    static constexpr size_t longest_name = 22;
+
     std::string name;
     std::optional<size_t> index;  ///< Set in place of `name` for an array element.
     std::optional<Slot> slot;
     std::vector<Node> children;
     std::vector<uint32_t> by_name;  ///< The places of the named children, shortest name first.
+    /// Where the names of each length begin in `by_name`. The longest count as one length.
+    std::array<uint32_t, longest_name + 2> by_length{};
 
-    const Node* member(std::string_view wanted) const {
-      constexpr size_t most_scanned = 24;
-      if (children.size() > most_scanned) return search(wanted);
-      for (const Node& child : children) {
-        if (same_text(child.name, wanted) && !child.index) return &child;
+    [[gnu::always_inline]] const Node* member(std::string_view wanted) const {
+      constexpr size_t most_scanned = 8;
+      const size_t length = std::min(wanted.size(), longest_name);
+      const uint32_t end = by_length[length + 1];
+      if (end - by_length[length] > most_scanned) return search(wanted);
+      for (uint32_t at = by_length[length]; at < end; ++at) {
+        const Node& child = children[by_name[at]];
+        if (same_text(child.name, wanted)) return &child;
       }
       return nullptr;
     }

@@ -24,8 +24,14 @@ namespace {
 struct PaddedStream : rapidjson::InsituStringStream {
   static constexpr size_t padding = 16;
 
-  PaddedStream(std::string_view text, std::string& storage)
-      : GenericInsituStringStream(pad(text, storage)) {}
+  PaddedStream(std::string_view text, std::string& storage, bool& was_escaped)
+      : GenericInsituStringStream(pad(text, storage)), was_escaped_(&was_escaped) {}
+
+  /// RapidJSON calls this at the end of each string. Only unescaping lets reading get ahead.
+  size_t PutEnd(char* begin) {  // NOLINT(readability-identifier-naming)
+    *was_escaped_ = dst_ != src_;
+    return GenericInsituStringStream::PutEnd(begin);
+  }
 
  private:
   static char* pad(std::string_view text, std::string& storage) {
@@ -33,6 +39,8 @@ struct PaddedStream : rapidjson::InsituStringStream {
     std::memset(copy_text(storage.data(), text), 0, padding);
     return storage.data();
   }
+
+  bool* was_escaped_;
 };
 
 }  // namespace
@@ -43,13 +51,19 @@ namespace rapidjson {
 template <>
 struct StreamTraits<weir::PaddedStream> : StreamTraits<InsituStringStream> {};
 
+template <>
+[[gnu::always_inline]] inline void SkipWhitespace(weir::PaddedStream& stream) {
+  if (RAPIDJSON_UNLIKELY(static_cast<unsigned char>(stream.Peek()) <= ' '))
+    SkipWhitespace<InsituStringStream>(stream);
+}
+
 #ifdef __SSE2__
 // RapidJSON's hook for passing over the plain part of a string. Its own SSE2 version goes a byte at
 // a time up to an aligned address, and lets some control characters through.
 template <>
 template <>
-inline void Reader::ScanCopyUnescapedString(weir::PaddedStream& stream,
-                                            weir::PaddedStream& /*the same*/) {
+[[gnu::always_inline]] inline void Reader::ScanCopyUnescapedString(
+    weir::PaddedStream& stream, weir::PaddedStream& /*the same*/) {
   char* end = stream.src_;
   for (int special = 0; special == 0;) {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(end));
@@ -87,11 +101,7 @@ template <class Visitor>
 class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<Visitor>> {
  public:
   Scanner(std::string_view json, std::string& scratch, Arena& arena, Visitor& visitor)
-      : json_(json),
-        stream_(json, scratch),
-        arena_(arena),
-        visitor_(visitor),
-        has_escapes_(json.find('\\') != std::string_view::npos) {}
+      : json_(json), stream_(json, scratch, was_escaped_), arena_(arena), visitor_(visitor) {}
 
   std::optional<Rejection> scan() {
     constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
@@ -117,14 +127,13 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<V
   bool RawNumber(const char* text, size_t size, bool) {
     return scalar(Value::number(original(text, size)));
   }
-  bool String(const char* text, size_t size, bool) {
-    if (!escaped(text, size)) return scalar(Value::plain_string(original(text, size)));
-    return is_utf8({text, size}) && scalar(Value::string(arena_.copy({text, size})));
+  [[gnu::always_inline]] bool String(const char* text, size_t size, bool) {
+    if (!was_escaped_) return scalar(Value::plain_string(original(text, size)));
+    return scalar(Value::string(keep(text, size))) && is_utf8({text, size});
   }
-  bool Key(const char* text, size_t size, bool) {
-    const bool plain = !escaped(text, size);
-    visitor_.name(plain ? original(text, size) : arena_.copy({text, size}));
-    return plain || is_utf8({text, size});
+  [[gnu::always_inline]] bool Key(const char* text, size_t size, bool) {
+    visitor_.name(was_escaped_ ? keep(text, size) : original(text, size));
+    return !was_escaped_ || is_utf8({text, size});
   }
   bool StartObject() { return open(); }
   bool StartArray() { return open(); }
@@ -136,12 +145,11 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<V
     return {json_.data() + (text - stream_.head_), size};
   }
 
-  // Unescaping only shortens, so a string's first escape lies within its unescaped length.
-  bool escaped(const char* text, size_t size) const {
-    return has_escapes_ && original(text, size).find('\\') != std::string_view::npos;
+  [[gnu::noinline]] std::string_view keep(const char* text, size_t size) {
+    return arena_.copy({text, size});
   }
 
-  bool scalar(Value value) {
+  [[gnu::always_inline]] bool scalar(Value value) {
     visitor_.scalar(value);
     return true;
   }
@@ -160,10 +168,10 @@ class Scanner : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Scanner<V
   }
 
   std::string_view json_;
+  bool was_escaped_ = false;
   PaddedStream stream_;
   Arena& arena_;
   Visitor& visitor_;
-  bool has_escapes_;
   int depth_ = 0;
   std::array<size_t, max_json_depth> starts_;
 };
@@ -174,16 +182,15 @@ class SlotFiller {
   SlotFiller(const Node& table, Value* slots, Value& root)
       : next_(&table), slots_(slots), root_(root) {}
 
-  void name(std::string_view text) {
-    const Node* parent = levels_[depth_ - 1].node;
-    next_ = parent != nullptr ? parent->member(text) : nullptr;
+  [[gnu::always_inline]] void name(std::string_view text) {
+    next_ = level_.node != nullptr ? level_.node->member(text) : nullptr;
   }
-  void scalar(Value value) { store(begin_value(), value); }
+  [[gnu::always_inline]] void scalar(Value value) { store(begin_value(), value); }
   void open(bool is_array) {
     const Node* node = begin_value();
-    levels_[depth_++] = {node, is_array, 0};
+    outer_[depth_++] = std::exchange(level_, {node, is_array, 0});
   }
-  void close(Value value) { store(levels_[--depth_].node, value); }
+  void close(Value value) { store(std::exchange(level_, outer_[--depth_]).node, value); }
 
  private:
   struct Level {
@@ -192,23 +199,21 @@ class SlotFiller {
     size_t elements;
   };
 
-  const Node* begin_value() {
-    if (depth_ == 0) return next_;
-    Level& level = levels_[depth_ - 1];
-    if (level.is_array) next_ = level.node ? level.node->element(level.elements++) : nullptr;
+  [[gnu::always_inline]] const Node* begin_value() {
+    if (level_.is_array) next_ = level_.node ? level_.node->element(level_.elements++) : nullptr;
     // The last of a repeated name wins whole, so nothing of an earlier one may stay.
-    if (next_ != nullptr && !next_->children.empty()) clear_below(*next_);
+    if (next_ != nullptr && !next_->children.empty() && depth_ > 0) clear_below(*next_);
     return next_;
   }
 
-  void clear_below(const Node& node) {
+  [[gnu::noinline]] void clear_below(const Node& node) {
     for (const Node& child : node.children) {
       if (child.slot) slots_[*child.slot] = {};
-      clear_below(child);
+      if (!child.children.empty()) clear_below(child);
     }
   }
 
-  void store(const Node* node, Value value) {
+  [[gnu::always_inline]] void store(const Node* node, Value value) {
     if (node != nullptr && node->slot) slots_[*node->slot] = value;
     if (depth_ == 0) root_ = value;
   }
@@ -217,7 +222,8 @@ class SlotFiller {
   Value* slots_;
   Value& root_;
   size_t depth_ = 0;
-  std::array<Level, max_json_depth> levels_;
+  Level level_{};
+  std::array<Level, max_json_depth> outer_;
 };
 
 class MemberCollector {

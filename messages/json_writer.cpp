@@ -21,7 +21,7 @@ struct StringOutput {
   Out& out;
 };
 
-void append_quoted(Text auto& out, std::string_view plain) {
+[[gnu::always_inline]] inline void append_quoted(Text auto& out, std::string_view plain) {
   const size_t start = out.size();
   out.resize(start + plain.size() + 2);
   char* quote = out.data() + start;
@@ -29,20 +29,37 @@ void append_quoted(Text auto& out, std::string_view plain) {
   *copy_text(quote + 1, plain) = '"';
 }
 
-void append_real(Text auto& out, double real) {
+[[gnu::noinline]] void append_real(Text auto& out, double real) {
   const std::string digits = fmt::to_string(real);
   out += digits;
   // So that whoever reads 2.0 back still sees a real.
   if (digits.find_first_of(".e") == std::string::npos) out += ".0";
 }
 
-bool append_minified(Text auto& out, std::string_view json) {
+[[gnu::noinline]] bool append_minified(Text auto& out, std::string_view json) {
   const size_t start = out.size();
   out.resize(start + json.size() + simdjson::SIMDJSON_PADDING);
   size_t size = 0;
   const auto error = simdjson::minify(json.data(), json.size(), out.data() + start, size);
   out.resize(start + size);
   return error == simdjson::SUCCESS;
+}
+
+[[gnu::noinline]] void append_integer(Text auto& out, int64_t integer) {
+  const fmt::format_int digits(integer);
+  out += std::string_view(digits.data(), digits.size());
+}
+
+template <Text Out>
+[[gnu::noinline]] void append_escaped(Out& out, std::string_view text) {
+  StringOutput<Out> output{out};
+  rapidjson::Writer<StringOutput<Out>>(output).String(
+      text.data(), static_cast<rapidjson::SizeType>(text.size()));
+}
+
+[[gnu::noinline]] bool append_any_bytes(Text auto& out, std::string_view text) {
+  append_json_string(out, text);
+  return is_plain_ascii(text) || is_utf8(text);
 }
 
 }  // namespace
@@ -55,10 +72,7 @@ bool needs_escape(std::string_view text) {
 
 template <Text Out>
 void append_json_string(Out& out, std::string_view text) {
-  if (!needs_escape(text)) return append_quoted(out, text);
-  StringOutput<Out> output{out};
-  rapidjson::Writer<StringOutput<Out>>(output).String(
-      text.data(), static_cast<rapidjson::SizeType>(text.size()));
+  needs_escape(text) ? append_escaped(out, text) : append_quoted(out, text);
 }
 
 template <Text Out>
@@ -71,11 +85,9 @@ bool append_json(Out& out, Value value) {
     case Kind::boolean:
       out += value.as_boolean() ? "true" : "false";
       return true;
-    case Kind::integer: {
-      const fmt::format_int digits(value.as_integer());
-      out += std::string_view(digits.data(), digits.size());
+    case Kind::integer:
+      append_integer(out, value.as_integer());
       return true;
-    }
     case Kind::real:
       append_real(out, value.as_real());
       return std::isfinite(value.as_real());
@@ -83,12 +95,9 @@ bool append_json(Out& out, Value value) {
       out += value.text();
       return true;
     case Kind::string:
-      if (value.is_plain() || is_plain_ascii(value.text())) {
-        append_quoted(out, value.text());
-        return true;
-      }
-      append_json_string(out, value.text());
-      return is_utf8(value.text());
+      if (!value.is_plain()) return append_any_bytes(out, value.text());
+      append_quoted(out, value.text());
+      return true;
     case Kind::array:
     case Kind::object:
       return append_minified(out, value.text());

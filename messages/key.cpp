@@ -12,20 +12,21 @@
 namespace weir {
 namespace {
 
-void append_number(ByteWriter& out, Value value) {
+template <Text Out>
+void append_number(BasicByteWriter<Out>& out, Value value) {
   if (const auto whole = exact_integer(value)) {
-    out.put('i').put(*whole);
+    out.put('i', *whole);
     return;
   }
   const Decimal decimal = Decimal::of(value);
   out.put(decimal.negative ? '-' : '+').put(decimal.exponent).put_text(decimal.digits);
 }
 
-void append_container(std::string& key, Value value, Arena& arena) {
+[[gnu::noinline]] void append_container(Text auto& key, Value value, Arena& arena) {
   const bool is_object = value.is(Kind::object);
   auto members = json_members(value, arena);
   if (is_object) std::ranges::sort(members, {}, &JsonMember::name);
-  ByteWriter out(key);
+  BasicByteWriter out(key);
   out.put(is_object ? 'o' : 'a').put(static_cast<uint32_t>(members.size()));
   for (const JsonMember& member : members) {
     if (is_object) out.put_text(member.name);
@@ -81,8 +82,9 @@ std::string_view key_bytes(std::string_view key, Arena& arena) {
   return arena.copy(key_json(key).value_or(std::string(key)));
 }
 
-void append_key_part(std::string& key, Value value, Arena& arena) {
-  ByteWriter out(key);
+template <Text Out>
+void append_key_part(Out& key, Value value, Arena& arena) {
+  BasicByteWriter out(key);
   if (value.is(Kind::string)) {
     out.put('s').put_text(value.text().empty() ? "" : value.text());
   } else if (value.is_numeric()) {
@@ -96,7 +98,10 @@ void append_key_part(std::string& key, Value value, Arena& arena) {
   }
 }
 
-Fingerprint fingerprint(std::string_view key, uint64_t seed) {
+template void append_key_part(std::string&, Value, Arena&);
+template void append_key_part(TextBuffer&, Value, Arena&);
+
+[[gnu::flatten]] Fingerprint fingerprint(std::string_view key, uint64_t seed) {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(key.data(), key.size(), seed);
   return {hash.low64, hash.high64};
 }

@@ -7,6 +7,7 @@
 
 #include "messages/arena.hpp"
 #include "messages/position.hpp"
+#include "messages/text_buffer.hpp"
 #include "messages/value.hpp"
 
 // These encodings and hashes decide where stored state lives: they never change.
@@ -15,7 +16,8 @@ namespace weir {
 
 /// Appends a value's type, length and canonical form. Two values give the same bytes exactly when
 /// they are equal: 1 is 1.0 but not "1", and the order of an object's members does not count.
-void append_key_part(std::string& key, Value value, Arena& arena);
+template <Text Out>
+void append_key_part(Out& key, Value value, Arena& arena);
 
 /// An encoded key as JSON: its one part, or a list of them. Nothing if a part is not UTF-8.
 std::optional<std::string> key_json(std::string_view key);

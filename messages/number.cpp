@@ -10,7 +10,7 @@ namespace weir {
 namespace {
 
 template <class T>
-std::optional<T> parse_whole(std::string_view text) {
+[[gnu::noinline]] std::optional<T> parse_whole(std::string_view text) {
   T value{};
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value);
@@ -19,12 +19,13 @@ std::optional<T> parse_whole(std::string_view text) {
 }
 
 /// Up to 18 digits cannot overflow, so they need none of the checks that slow std::from_chars.
-std::optional<int64_t> parse_integer(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<int64_t> parse_integer(std::string_view text) {
   if (text.empty() || text.size() > 18 || text[0] == '-') return parse_whole<int64_t>(text);
   int64_t value = 0;
-  for (const char digit : text) {
-    if (digit < '0' || digit > '9') return std::nullopt;
-    value = 10 * value + (digit - '0');
+  for (const char character : text) {
+    const auto digit = static_cast<uint8_t>(character - '0');
+    if (digit > 9) return std::nullopt;
+    value = 10 * value + digit;
   }
   return value;
 }
@@ -45,6 +46,18 @@ std::string_view take_digits(std::string_view& text) {
   const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
   text.remove_prefix(digits.size());
   return digits;
+}
+
+[[gnu::noinline]] std::optional<int64_t> parse_any_spelling(std::string_view text) {
+  auto decimal = Decimal::parse(text);
+  if (!decimal) return std::nullopt;
+  if (decimal->digits.empty()) return 0;
+  constexpr int64_t most_digits = 19;
+  if (decimal->exponent < std::ssize(decimal->digits) || decimal->exponent > most_digits) {
+    return std::nullopt;
+  }
+  decimal->digits.resize(static_cast<size_t>(decimal->exponent), '0');
+  return parse_whole<int64_t>((decimal->negative ? "-" : "") + decimal->digits);
 }
 
 }  // namespace
@@ -102,16 +115,8 @@ std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
 }
 
 std::optional<int64_t> exact_integer(std::string_view text) {
-  if (const auto simple = parse_integer(text)) return simple;
-  auto decimal = Decimal::parse(text);
-  if (!decimal) return std::nullopt;
-  if (decimal->digits.empty()) return 0;
-  constexpr int64_t most_digits = 19;
-  if (decimal->exponent < std::ssize(decimal->digits) || decimal->exponent > most_digits) {
-    return std::nullopt;
-  }
-  decimal->digits.resize(static_cast<size_t>(decimal->exponent), '0');
-  return parse_whole<int64_t>((decimal->negative ? "-" : "") + decimal->digits);
+  const auto simple = parse_integer(text);
+  return simple ? simple : parse_any_spelling(text);
 }
 
 std::optional<int64_t> exact_integer(Value numeric) {

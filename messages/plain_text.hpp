@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -15,15 +14,24 @@ inline bool is_plain_ascii(std::string_view text) {
   const auto is_special = [](auto bytes) {
     return (bytes < ' ') | (bytes == '"') | (bytes == '\\');
   };
-  if (text.size() < sizeof(uint64_t))
-    return std::ranges::none_of(text, [&](char c) { return is_special(static_cast<int8_t>(c)); });
+  if (text.empty()) return true;
 
+  // Short text is gathered from pieces that may overlap.
   using Halves = std::array<uint64_t, 2>;
-  const char* end = text.data() + text.size();
-  Vector found = is_special(
-      text.size() < sizeof(Vector)
-          ? std::bit_cast<Vector>(Halves{load<uint64_t>(text.data()), load<uint64_t>(end - 8)})
-          : load<Vector>(end - sizeof(Vector)));
+  const char* first = text.data();
+  const char* end = first + text.size();
+  const auto ends = [&] {
+    if (text.size() >= sizeof(Vector)) return load<Vector>(end - sizeof(Vector));
+    if (text.size() >= 8)
+      return std::bit_cast<Vector>(Halves{load<uint64_t>(first), load<uint64_t>(end - 8)});
+    const auto byte = [&](size_t at) { return uint64_t{static_cast<uint8_t>(text[at])}; };
+    const uint64_t word = text.size() >= 4
+                              ? uint64_t{load<uint32_t>(first)} << 32U | load<uint32_t>(end - 4)
+                              : 0x2020202020000000 | byte(0) << 16U | byte(text.size() / 2) << 8U |
+                                    byte(text.size() - 1);
+    return std::bit_cast<Vector>(Halves{word, word});
+  };
+  Vector found = is_special(ends());
   for (size_t at = 0; at + sizeof(Vector) < text.size(); at += sizeof(Vector))
     found |= is_special(load<Vector>(text.data() + at));
   const auto halves = std::bit_cast<Halves>(found);

@@ -32,7 +32,7 @@ void copy_ends(char* to, const char* from, size_t size) {
 
 }  // namespace detail
 
-inline bool same_text(std::string_view a, std::string_view b) {
+[[gnu::always_inline]] inline bool same_text(std::string_view a, std::string_view b) {
   const size_t size = a.size();
   if (size != b.size()) return false;
   if (size > 16) return a == b;
@@ -42,7 +42,7 @@ inline bool same_text(std::string_view a, std::string_view b) {
 }
 
 /// Returns the end of the copy.
-inline char* copy_text(char* to, std::string_view text) {
+[[gnu::always_inline]] inline char* copy_text(char* to, std::string_view text) {
   const size_t size = text.size();
   if (size > 32) {
     std::memcpy(to, text.data(), size);

@@ -16,7 +16,7 @@ class TextBuffer {
     *extend(1) = byte;
     return *this;
   }
-  TextBuffer& operator+=(std::string_view text) {
+  [[gnu::always_inline]] TextBuffer& operator+=(std::string_view text) {
     copy_text(extend(text.size()), text);
     return *this;
   }
@@ -26,7 +26,7 @@ class TextBuffer {
   size_t size() const { return size_; }
   void clear() { size_ = 0; }
   /// Added bytes are unspecified.
-  void resize(size_t size) {
+  [[gnu::always_inline]] void resize(size_t size) {
     if (size > room_.size()) grow(size);
     size_ = size;
   }

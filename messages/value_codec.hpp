@@ -17,7 +17,8 @@ inline Input get_input(ByteReader& in) {
   return {text(), in.get<int32_t>(), text(), text()};
 }
 
-inline void put_value(ByteWriter& out, Value value) {
+template <Text Out>
+void put_value(BasicByteWriter<Out>& out, Value value) {
   out.put(static_cast<uint8_t>(value.kind()));
   if (value.has_text()) {
     out.put_text(value.text());

@@ -29,7 +29,7 @@ std::string encode_head(const Head& head) {
 Head decode_head(std::string_view bytes) {
   ByteReader in(bytes);
   if (const auto format = in.get<uint32_t>(); format != state_format) {
-    throw FormatError("the head record has " + format_refusal(format));
+    throw FormatError("the head record has " + format_refusal(format, state_format));
   }
   const auto text = [&] { return std::string(in.get_text()); };
   Head head;
@@ -58,9 +58,9 @@ Head decode_head(std::string_view bytes) {
   return head;
 }
 
-std::string format_refusal(uint32_t found) {
-  return "format " + std::to_string(found) + ", but this weir reads format " +
-         std::to_string(state_format) + (found > state_format ? "; run a newer weir" : "");
+std::string format_refusal(uint32_t found, uint32_t own) {
+  return "format " + std::to_string(found) + ", but this weir reads format " + std::to_string(own) +
+         (found > own ? "; run a newer weir" : "");
 }
 
 std::optional<StateSpace> space_of(std::string_view key) {

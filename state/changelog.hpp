@@ -25,8 +25,8 @@ std::string encode_head(const Head& head);
 /// Throws FormatError for malformed bytes and for a newer format.
 Head decode_head(std::string_view bytes);
 
-/// Why a format other than `state_format` is refused, and what to do about it.
-std::string format_refusal(uint32_t found);
+/// Why a format is refused, and what to do about it.
+std::string format_refusal(uint32_t found, uint32_t own);
 
 /// The records of one keyed step in one state epoch.
 struct StateSpace {

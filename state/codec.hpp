@@ -30,7 +30,7 @@ template <class T>
 struct Codec;
 
 template <class... T>
-void encode_all(std::string& out, const T&... values) {
+void encode_all(Text auto& out, const T&... values) {
   (Codec<T>::encode(out, values), ...);
 }
 
@@ -57,8 +57,8 @@ struct Codec<T> {
   using Bits = std::make_unsigned_t<T>;
   static constexpr Bits sign = std::is_signed_v<T> ? Bits{1} << (8 * sizeof(T) - 1) : 0;
 
-  static void encode(std::string& out, T value) {
-    ByteWriter(out).put(static_cast<Bits>(static_cast<Bits>(value) ^ sign));
+  static void encode(Text auto& out, T value) {
+    BasicByteWriter(out).put(static_cast<Bits>(static_cast<Bits>(value) ^ sign));
   }
   static T decode(ByteReader& in) { return static_cast<T>(in.get<Bits>() ^ sign); }
 };

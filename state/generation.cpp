@@ -87,9 +87,10 @@ Generation::Probe Generation::probe_chunk(Fingerprint key, const Home& home,
 void Generation::follow_tags(Fingerprint key, const Home& home, uint32_t bucket, const Bucket& tags,
                              Probe& best) {
   const Bucket pages = locators(home.chunk, bucket);
-  for (uint32_t slot = 0; slot < Bucket::width; ++slot) {
+  for (uint32_t slots = tags.slots_with(home.tag); slots != 0; slots &= slots - 1) {
+    const auto slot = static_cast<uint32_t>(std::countr_zero(slots));
     const uint32_t number = pages.slots[slot];
-    if (tags.slots[slot] != home.tag || (best.found && number <= best.page)) continue;
+    if (best.found && number <= best.page) continue;
     const Page& candidate = page(number);
     if (const auto index = candidate.find(key)) {
       best = {true, bucket * Bucket::width + slot, number, *index, candidate[*index].time};
@@ -158,10 +159,25 @@ void Generation::hand_over(StateChanges& out) {
     records_->put_tail(number_, info_.pages, tail_handed_over_, *open_, out);
     tail_handed_over_ = info_.tail;
   }
-  if (info_.sealed && index_ == IndexState::in_ram_only) {
-    records_->put_index(number_, info_, tags_, locators_, out);
-    index_ = IndexState::handed_over;
+  if (info_.sealed && index_ == IndexState::in_ram_only) hand_over_index(out);
+}
+
+/// What is handed over is a copy, and all shards seal at about the same time. So a large index goes
+/// in pieces.
+void Generation::hand_over_index(StateChanges& out) {
+  constexpr uint32_t least_chunks = 256;
+  constexpr uint32_t most_pieces = 8;
+  const uint32_t total = 2 * info_.chunks;
+  const uint32_t end =
+      std::min(total, chunks_handed_over_ + std::max(least_chunks, total / most_pieces + 1));
+  for (; chunks_handed_over_ < end; ++chunks_handed_over_) {
+    const Part part = chunks_handed_over_ < info_.chunks ? Part::tags : Part::locators;
+    const uint32_t number = chunks_handed_over_ % info_.chunks;
+    records_->put_chunk(number_, part, number, table(part)[number], out);
   }
+  if (end < total) return;
+  records_->mark_index(number_, info_, out);
+  index_ = IndexState::handed_over;
 }
 
 void Generation::confirm_stored() {
@@ -169,14 +185,14 @@ void Generation::confirm_stored() {
   if (index_ == IndexState::handed_over) index_ = IndexState::stored;
 }
 
-void Generation::hold(Part table, size_t chunks) {
-  std::vector<IndexChunk>& in_ram = table == Part::tags ? tags_ : locators_;
+void Generation::hold(Part part, size_t chunks) {
+  std::vector<IndexChunk>& in_ram = table(part);
   if (chunks == in_ram.size()) return;
   std::vector<IndexChunk> fitted(chunks);
   const auto kept = static_cast<uint32_t>(std::min(chunks, in_ram.size()));
   std::copy_n(in_ram.begin(), kept, fitted.begin());
   for (uint32_t number = kept; number < chunks; ++number) {
-    records_->read_chunk(number_, table, number, fitted[number]);
+    records_->read_chunk(number_, part, number, fitted[number]);
   }
   in_ram = std::move(fitted);
 }

@@ -53,7 +53,7 @@ class Generation {
   Millis started(Millis now);
   void seal();
 
-  /// Appends what changed since the last call.
+  /// Appends what changed since the last call, and the next piece of a sealed index.
   void hand_over(StateChanges& out);
   /// Notes that all that was handed over is now in the local store.
   void confirm_stored();
@@ -62,9 +62,9 @@ class Generation {
   /// The size of its tags, and equally of its locators.
   size_t table_bytes() const { return info_.chunks * sizeof(IndexChunk); }
   bool index_is_stored() const { return index_ == IndexState::stored; }
-  size_t held(Part table) const { return (table == Part::tags ? tags_ : locators_).size(); }
+  size_t held(Part part) { return table(part).size(); }
   /// Keeps this many chunks of a stored index's tags or locators in RAM.
-  void hold(Part table, size_t chunks);
+  void hold(Part part, size_t chunks);
 
   size_t pages_in_ram() const { return recent_.size(); }
   /// Drops up to `count` of the oldest stored pages from RAM, and returns how many.
@@ -81,6 +81,8 @@ class Generation {
     asm volatile("");
   }
 
+  std::vector<IndexChunk>& table(Part part) { return part == Part::tags ? tags_ : locators_; }
+  void hand_over_index(StateChanges& out);
   void start(uint32_t chunks);
   void replay(const GenerationInfo& stored);
   void replay_page(const Page& page);
@@ -100,6 +102,7 @@ class Generation {
   SeenRecords* records_;
   std::deque<std::unique_ptr<Page>> recent_;  ///< The last closed pages.
   IndexState index_ = IndexState::in_ram_only;
+  uint32_t chunks_handed_over_ = 0;
   uint32_t pages_handed_over_ = 0;
   uint32_t pages_stored_ = 0;
   uint32_t tail_handed_over_ = 0;

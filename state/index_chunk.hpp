@@ -21,11 +21,18 @@ struct alignas(64) Bucket {
     return (halves[0] | halves[1]) != 0;
   }
 
-  uint32_t used() const {
-    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(matches(0));
-    // The product's top lane is the sum of all four.
-    return width - static_cast<uint32_t>(((halves[0] + halves[1]) * 0x0001000100010001) >> 48);
+  /// A bit for each slot that holds `tag`.
+  uint32_t slots_with(uint16_t tag) const {
+    constexpr Lanes bits{1, 2, 4, 8, 16, 32, 64, 128};
+    uint32_t found = 0;
+    for (uint32_t shift = 0; const Lanes row : std::bit_cast<std::array<Lanes, 4>>(slots)) {
+      found |= sum_of((row == static_cast<int16_t>(tag)) & bits) << shift;
+      shift += 8;
+    }
+    return found;
   }
+
+  uint32_t used() const { return width - sum_of(matches(0)); }
 
   bool full() const { return slots.back() != 0; }
 
@@ -33,6 +40,12 @@ struct alignas(64) Bucket {
 
  private:
   using Lanes = int16_t __attribute__((vector_size(16)));
+
+  static uint32_t sum_of(Lanes lanes) {
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(lanes);
+    // The product's top lane is the sum of all four.
+    return static_cast<uint32_t>(((halves[0] + halves[1]) * 0x0001000100010001) >> 48);
+  }
 
   /// How many slots of each lane hold `tag`. Plain loops are not reliably vectorised.
   Lanes matches(uint16_t tag) const {

@@ -28,9 +28,7 @@ struct Lifetime {
     if (expiry == forever) {
       buffer += '\0';
     } else {
-      std::string header;
-      ByteWriter(header).put('\1', expiry, ticket);
-      buffer += header;
+      BasicByteWriter(buffer).put('\1', expiry, ticket);
     }
     return (buffer += value).view();
   }
@@ -44,8 +42,8 @@ struct Lifetime {
 /// Each key has one tree for its timers and all its states, so most keys are a single cell.
 class TreeStore final : public KeyedStore {
  public:
-  TreeStore(StateBackend backend, StateReader reader, size_t memory)
-      : cells_(backend, std::move(reader), memory - memory / 16),
+  TreeStore(StateBackend backend, StateReader reader, size_t memory, Millis withhold_for)
+      : cells_(backend, std::move(reader), memory - memory / 16, withhold_for),
         timers_{{{cells_, 0, memory / 32}, {cells_, 1, memory / 32}}},
         expiries_(cells_, 2, 0),
         tree_(cells_, root_of("")) {}
@@ -55,15 +53,18 @@ class TreeStore final : public KeyedStore {
   void prefetch(std::string_view key) override { cells_.prefetch(root_of(key)); }
 
   void select(std::string_view key) override {
-    key_ = key;
-    tree_.set_root(root_of(key_));
+    key_.clear();
+    key_ += key;
+    tree_.set_root(root_of(key));
   }
 
-  std::string_view key() const override { return key_; }
+  std::string_view key() const override { return key_.view(); }
 
   void set_timer(TimeDomain domain, Millis time) override {
     if (tree_.get(timer_path(domain, time))) return;
-    tree_.insert_missed(timer_path_, to_bytes(ticket_, timers(domain).push(time, key_)));
+    stored_.clear();
+    encode_all(stored_, timers(domain).push(time, key()));
+    tree_.insert_missed(timer_path_.view(), stored_.view());
   }
 
   void cancel_timer(TimeDomain domain, Millis time) override {
@@ -82,7 +83,8 @@ class TreeStore final : public KeyedStore {
       const auto stored = other_.get(timer_path(domain, due.time));
       if (!stored || from_bytes<uint64_t>(*stored) != due.ticket) continue;
       other_.erase_found();
-      key_ = key;
+      key_.clear();
+      key_ += key;
       tree_.set_root(other_.root());
       return due.time;
     }
@@ -98,7 +100,7 @@ class TreeStore final : public KeyedStore {
     erase_expired();
     for (DueQueue& queue : timers_) queue.store();
     expiries_.store();
-    cells_.cut(out);
+    cells_.cut(now_, out);
   }
 
   std::optional<std::string_view> get(const NamedState& state, std::string_view entry) override {
@@ -169,7 +171,9 @@ class TreeStore final : public KeyedStore {
   DueQueue& timers(TimeDomain domain) { return timers_[static_cast<size_t>(domain)]; }
 
   std::string_view timer_path(TimeDomain domain, Millis time) {
-    return to_bytes(timer_path_, std::pair(static_cast<uint8_t>(domain), time));
+    timer_path_.clear();
+    encode_all(timer_path_, static_cast<uint8_t>(domain), time);
+    return timer_path_.view();
   }
 
   std::string_view entry_path(const NamedState& state, std::string_view entry) {
@@ -236,15 +240,14 @@ class TreeStore final : public KeyedStore {
   DueQueue expiries_;
   size_t new_expiries_ = 0;  ///< Since the last cut.
   Millis now_ = 0;
-  std::string key_;
+  TextBuffer key_;
   Tree tree_;           ///< The current key's.
   Tree other_{cells_};  ///< That of a reminder's subject.
 
   // Buffers, kept to spare allocations.
   TextBuffer path_;
   TextBuffer stored_;
-  std::string timer_path_;
-  std::string ticket_;
+  TextBuffer timer_path_;
   std::string subject_;
   std::string renewed_;
   Tree::Cursor last_;
@@ -259,8 +262,8 @@ NamedState::NamedState(const std::string& name, StateTtl ttl) : prefix("s"), ttl
 }
 
 std::unique_ptr<KeyedStore> open_keyed_store(StateBackend backend, StateReader reader,
-                                             size_t memory) {
-  return std::make_unique<TreeStore>(backend, std::move(reader), memory);
+                                             size_t memory, Millis withhold_for) {
+  return std::make_unique<TreeStore>(backend, std::move(reader), memory, withhold_for);
 }
 
 }  // namespace weir

@@ -90,7 +90,10 @@ class KeyedStore {
 
 /// `leveldb` stays within `memory`, apart from the changes of this cut and the last. `memory` loads
 /// everything here and never reads again.
+///
+/// While memory lasts, pages are withheld from the local store for `withhold_for`. That needs a
+/// changelog to restore them from, and a ResumePoint.
 std::unique_ptr<KeyedStore> open_keyed_store(StateBackend backend, StateReader reader,
-                                             size_t memory);
+                                             size_t memory, Millis withhold_for = 0);
 
 }  // namespace weir

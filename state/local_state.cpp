@@ -38,8 +38,8 @@ size_t head_memory(const LocalState::Options& options) {
 std::map<std::string_view, Writes> paged_writes(const StateChanges& changes, bool puts) {
   std::map<std::string_view, Writes> by_space;
   for (const auto* records : {&changes.logged, &changes.derived}) {
-    for (const auto& [key, value] : *records) {
-      if (value.has_value() != puts || !is_paged(key)) continue;
+    for (const auto& [key, value, is_withheld] : *records) {
+      if (value.has_value() != puts || is_withheld || !is_paged(key)) continue;
       by_space[space_prefix(key)].push_back({key, value});
     }
   }
@@ -83,6 +83,7 @@ void LocalState::open() {
     return wipe_all();
   }
   directory_.begin_writes();
+  directory_.stamp();
   std::set<fs::path> owned;
   for (const ShardId shard : shards()) {
     if (stored(shard)) owned.insert(directory_.pages(shard));
@@ -100,6 +101,7 @@ std::optional<StoredShard> LocalState::stored(ShardId shard) const {
   try {
     ByteReader in(*offset);
     StoredShard result{std::nullopt, in.get<int64_t>(), in.get<Millis>()};
+    if (!in.done()) result.lacks_after = in.get<int64_t>();
     if (const auto head = head_->get(shard_key(head_table, shard))) {
       result.head = decode_head(*head);
     }
@@ -134,14 +136,15 @@ StateReader LocalState::reader(ShardId shard, StateSpace space) {
 }
 
 void LocalState::write(std::span<const ShardWrite> writes, std::optional<std::string_view> note) {
-  for (const ShardWrite& write : writes) put_pages(write);
+  for (const ShardWrite& write : writes) write_pages(write, /*puts=*/true);
   commit(writes, note);
   std::set<ShardId> emptied;
   for (const ShardWrite& write : writes) {
     for (const std::string& bound : write.changes.trim_below) {
-      if (trim(write.shard, bound)) emptied.insert(write.shard);
+      if (trim(write.shard, bound) && write.changes.withheld_since == forever)
+        emptied.insert(write.shard);
     }
-    delete_pages(write);
+    write_pages(write, /*puts=*/false);
   }
   // Input has stopped, so no later writes will push the dead tails and old heads out.
   if (!emptied.empty()) {
@@ -149,9 +152,15 @@ void LocalState::write(std::span<const ShardWrite> writes, std::optional<std::st
   }
 }
 
-void LocalState::put_pages(const ShardWrite& write) {
-  for (const auto& [prefix, puts] : paged_writes(write.changes, true)) {
-    pages_at(directory_.pages(write.shard, *space_of(puts.front().key)))->write_in_pieces(puts);
+void LocalState::write_pages(const ShardWrite& write, bool puts) {
+  for (auto& [prefix, records] : paged_writes(write.changes, puts)) {
+    const StateSpace space = *space_of(records.front().key);
+    // What a trim has removed needs no delete, and must not come back when a restore goes over it.
+    const std::string trimmed =
+        head_->get(record_key(write.shard, StateKeys(space).trim_mark())).value_or("");
+    std::erase_if(records, [&](const Database::Write& one) { return one.key < trimmed; });
+    const auto pages = pages_at(directory_.pages(write.shard, space));
+    if (puts || pages->exists()) pages->write_in_pieces(records);
   }
 }
 
@@ -160,7 +169,7 @@ void LocalState::commit(std::span<const ShardWrite> writes, std::optional<std::s
   std::deque<std::string> encoded;
   for (const auto& [shard, changes, stored] : writes) {
     for (const auto* records : {&changes.logged, &changes.derived}) {
-      for (const auto& [key, value] : *records) {
+      for (const auto& [key, value, is_withheld] : *records) {
         if (key == head_key || key == claim_key || is_paged(key)) continue;
         if (space_prefix(key).empty()) {
           throw StateError(directory_.path(), "a record to store has a key that weir never writes");
@@ -169,6 +178,7 @@ void LocalState::commit(std::span<const ShardWrite> writes, std::optional<std::s
       }
     }
     ByteWriter(encoded.emplace_back()).put(stored.changelog_offset).put(stored.time);
+    if (stored.lacks_after) ByteWriter(encoded.back()).put(*stored.lacks_after);
     batch.push_back({shard_key(offset_table, shard), encoded.back()});
     if (!stored.head) continue;
     batch.push_back(
@@ -176,18 +186,6 @@ void LocalState::commit(std::span<const ShardWrite> writes, std::optional<std::s
   }
   if (note) batch.push_back({{note_table}, note});
   head_->write(batch);
-}
-
-void LocalState::delete_pages(const ShardWrite& write) {
-  for (auto& [prefix, deletes] : paged_writes(write.changes, false)) {
-    const StateSpace space = *space_of(deletes.front().key);
-    // Outside a restore a trim has gone ahead, and deleting again would only cause compactions.
-    const std::string trimmed =
-        head_->get(record_key(write.shard, StateKeys(space).trim_mark())).value_or("");
-    std::erase_if(deletes, [&](const Database::Write& one) { return one.key < trimmed; });
-    const auto pages = pages_at(directory_.pages(write.shard, space));
-    if (pages->exists()) pages->write_in_pieces(deletes);
-  }
 }
 
 /// True if no page is left.

@@ -29,13 +29,16 @@ struct StoredShard {
   std::optional<Head> head;  ///< None until a restore has met one.
   int64_t changelog_offset = -1;
   Millis time = 0;
+  /// An earlier offset, if pages that were logged after it may be missing.
+  std::optional<int64_t> lacks_after;
 
+  int64_t whole_up_to() const { return lacks_after.value_or(changelog_offset); }
   bool operator==(const StoredShard&) const = default;
 };
 
 struct ShardWrite {
   ShardId shard = 0;
-  StateChanges changes;  ///< Heads and claims among its records are passed over.
+  StateChanges changes;  ///< Heads, claims and withheld pages among its records are passed over.
   StoredShard stored;    ///< With no head, the stored head stays.
 };
 
@@ -79,9 +82,8 @@ class LocalState {
 
  private:
   void open();
-  void put_pages(const ShardWrite& write);
+  void write_pages(const ShardWrite& write, bool puts);
   void commit(std::span<const ShardWrite> writes, std::optional<std::string_view> note);
-  void delete_pages(const ShardWrite& write);
   bool trim(ShardId shard, const std::string& bound);
   void remove_pages(const std::filesystem::path& path);
   void remove_shard_pages(const std::filesystem::path& path);

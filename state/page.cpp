@@ -28,6 +28,7 @@ Page Page::decode(std::string_view bytes) {
   read(page.high_);
   read(page.offset_);
   if (!in.done()) throw FormatError("a page ends within an entry");
+  std::transform(page.low_.begin(), page.low_.begin() + page.size_, page.marks_.begin(), mark_of);
   const auto overflows = [&](int32_t offset) {
     Millis time = 0;
     return offset != forgotten && __builtin_add_overflow(page.base_, offset, &time);

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <string>
@@ -46,6 +47,7 @@ class Page {
       base_ = *entry.time;
       has_base_ = true;
     }
+    marks_[size_] = mark_of(entry.key.low);
     low_[size_] = entry.key.low;
     high_[size_] = entry.key.high;
     offset_[size_++] = entry.time ? static_cast<int32_t>(*entry.time - base_) : forgotten;
@@ -59,11 +61,9 @@ class Page {
 
   /// The index of the key's last entry.
   std::optional<uint32_t> find(Fingerprint key) const {
-    // A page is seldom in the CPU's cache, and this makes its misses overlap.
-    constexpr uint32_t per_line = 64 / sizeof(uint64_t);
-    for (uint32_t index = 0; index < capacity; index += per_line) __builtin_prefetch(&low_[index]);
-    for (uint32_t index = size_; index-- > 0;) {
-      if (low_[index] == key.low && high_[index] == key.high) return index;
+    for (size_t end = size_; const void* found = memrchr(marks_.data(), mark_of(key.low), end);) {
+      end = static_cast<size_t>(static_cast<const uint8_t*>(found) - marks_.data());
+      if ((low_[end] == key.low) & (high_[end] == key.high)) return static_cast<uint32_t>(end);
     }
     return std::nullopt;
   }
@@ -71,9 +71,13 @@ class Page {
  private:
   static constexpr int32_t forgotten = std::numeric_limits<int32_t>::min();
 
+  static uint8_t mark_of(uint64_t low) { return static_cast<uint8_t>(low); }
+
   Millis base_ = 0;
   bool has_base_ = false;
   uint32_t size_ = 0;
+  /// A byte of each key. A page is seldom in the CPU's cache, and these spare a search most of it.
+  std::array<uint8_t, capacity> marks_;
   std::array<uint64_t, capacity> low_;
   std::array<uint64_t, capacity> high_;
   std::array<int32_t, capacity> offset_;

@@ -53,7 +53,7 @@ SeenKeys::SeenKeys(StateReader reader, Millis ttl, size_t memory)
     last->seal();
     changed_ = true;
   }
-  fit_indexes();
+  share_out_memory();
 }
 
 void SeenKeys::prefetch(Fingerprint key) const {
@@ -107,7 +107,7 @@ void SeenKeys::start_generation() {
   const uint32_t chunks =
       std::min(generations_.empty() ? usual_chunks : chunks_after(generations_.back().info()),
                largest_index());
-  fit_indexes(2 * sizeof(IndexChunk) * chunks);
+  share_out_memory(2 * sizeof(IndexChunk) * chunks);
   generations_.emplace_back(*records_, first_generation_ + generations_.size(), chunks);
 }
 
@@ -128,7 +128,7 @@ void SeenKeys::cut(Millis now, StateChanges& out) {
   if (std::exchange(changed_, false)) put_catalog(out);
   records_->trim_below(first_generation_, out);
 
-  fit_indexes();
+  share_out_memory();
 }
 
 void SeenKeys::expire(Millis now) {
@@ -166,7 +166,7 @@ void SeenKeys::put_catalog(StateChanges& out) {
 
 /// Tags come first, since every new key needs them, then recent pages, and then locators. New
 /// generations come before old.
-void SeenKeys::fit_indexes(size_t reserved) {
+void SeenKeys::share_out_memory(size_t reserved) {
   size_t room = budget_;
   const auto take = [&](size_t items, size_t each = 1) {
     const size_t granted = std::min(items, room / each);
@@ -182,8 +182,11 @@ void SeenKeys::fit_indexes(size_t reserved) {
     for (Generation& generation : std::views::reverse(generations_)) {
       if (!generation.index_is_stored()) continue;
       const size_t chunks = take(generation.info().chunks, sizeof(IndexChunk));
-      chunks > generation.held(table) ? void(growing.emplace_back(&generation, table, chunks))
-                                      : generation.hold(table, chunks);
+      if (chunks > generation.held(table)) {
+        growing.emplace_back(&generation, table, chunks);
+      } else {
+        generation.hold(table, chunks);
+      }
     }
   };
   const size_t most_pages = budget_ / recent_pages_share / sizeof(Page);
@@ -219,9 +222,13 @@ void store_missing_indexes(LocalState& state, ShardId shard) {
     for (size_t place = 0; place < catalog.generations.size(); ++place) {
       const GenerationInfo& info = catalog.generations[place];
       if (!info.sealed) continue;
-      ShardWrite write{shard, {}, *stored};
-      Generation(records, catalog.first + place, info).hand_over(write.changes);
-      if (!write.changes.empty()) state.write({&write, 1});
+      Generation generation(records, catalog.first + place, info);
+      while (!generation.index_is_stored()) {
+        ShardWrite write{shard, {}, *stored};
+        generation.hand_over(write.changes);
+        state.write({&write, 1});
+        generation.confirm_stored();
+      }
     }
   }
 }

@@ -57,7 +57,7 @@ class SeenKeys {
   void expire(Millis now);
   void delete_expired_pages(size_t limit, StateChanges& out);
   void put_catalog(StateChanges& out);
-  void fit_indexes(size_t reserved = 0);
+  void share_out_memory(size_t reserved = 0);
   void fit_pages();
 
   Millis ttl_;
@@ -73,9 +73,9 @@ class SeenKeys {
   Generation::Probe probe_;
 };
 
-/// Stores the indexes that a restore leaves missing, one generation at a time, for every step in
-/// the shard's stored head. Without this, SeenKeys rebuilds them all and must keep them in RAM
-/// until its second cut. Call it from the thread that writes.
+/// Stores the indexes that a restore or a stop leaves missing, one generation at a time, for every
+/// step in the shard's stored head. Without this, SeenKeys rebuilds them all and must keep them in
+/// RAM for its first few cuts. Call it from the thread that writes.
 void store_missing_indexes(LocalState& state, ShardId shard);
 
 }  // namespace weir

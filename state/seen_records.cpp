@@ -120,16 +120,14 @@ void SeenRecords::read_chunk(uint64_t generation, Part part, uint32_t number,
   });
 }
 
-void SeenRecords::put_index(uint64_t generation, const GenerationInfo& info,
-                            std::span<const IndexChunk> tags, std::span<const IndexChunk> locators,
-                            StateChanges& out) const {
-  for (const auto& [part, chunks] : {std::pair{Part::tags, tags}, {Part::locators, locators}}) {
-    for (uint32_t number = 0; number < chunks.size(); ++number) {
-      const auto* bytes = reinterpret_cast<const char*>(&chunks[number]);
-      out.derived.push_back(
-          {keys_.part(generation, part, number), std::string(bytes, sizeof(IndexChunk))});
-    }
-  }
+void SeenRecords::put_chunk(uint64_t generation, Part part, uint32_t number,
+                            const IndexChunk& chunk, StateChanges& out) const {
+  out.derived.push_back({keys_.part(generation, part, number),
+                         std::string(reinterpret_cast<const char*>(&chunk), sizeof chunk)});
+}
+
+void SeenRecords::mark_index(uint64_t generation, const GenerationInfo& info,
+                             StateChanges& out) const {
   out.derived.push_back({keys_.part(generation, Part::index_mark, 0), index_mark(info)});
 }
 

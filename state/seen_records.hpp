@@ -35,8 +35,10 @@ class SeenRecords {
 
   bool has_index(uint64_t generation, const GenerationInfo& info) const;
   void read_chunk(uint64_t generation, Part part, uint32_t number, IndexChunk& chunk) const;
-  void put_index(uint64_t generation, const GenerationInfo& info, std::span<const IndexChunk> tags,
-                 std::span<const IndexChunk> locators, StateChanges& out) const;
+  void put_chunk(uint64_t generation, Part part, uint32_t number, const IndexChunk& chunk,
+                 StateChanges& out) const;
+  /// Says that all of the index has been put.
+  void mark_index(uint64_t generation, const GenerationInfo& info, StateChanges& out) const;
 
   /// Asks for the disk of all older generations back, unless the store has already given it.
   void trim_below(uint64_t generation, StateChanges& out);

@@ -19,6 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Every store of an earlier format is also one of this format.
+constexpr uint32_t store_format = 2;
+
 constexpr std::string_view format_file = "format";
 constexpr std::string_view unsynced_file = "unsynced";
 constexpr std::string_view closed_file = "closed";
@@ -119,8 +122,9 @@ fs::path StateDirectory::pages(ShardId shard, const StateSpace& space) const {
 bool StateDirectory::holds_store() const {
   if (!file_exists(path_ / format_file)) return false;
   const auto format = static_cast<uint32_t>(read_number(path_ / format_file));
-  if (format > state_format) throw StateError(path_, "it has " + format_refusal(format));
-  if (format != state_format) throw StateDamaged(path_, "its format file holds no version");
+  if (format > store_format)
+    throw StateError(path_, "it has " + format_refusal(format, store_format));
+  if (format == 0) throw StateDamaged(path_, "its format file holds no version");
   if (file_exists(path_ / unsynced_file) && read_line(path_ / unsynced_file) != boot_id()) {
     throw StateDamaged(path_, "the host restarted before it was closed");
   }
@@ -140,7 +144,8 @@ void StateDirectory::require_whole_head() const {
 }
 
 void StateDirectory::stamp() {
-  write_line_durably(path_ / format_file, std::to_string(state_format));
+  if (file_exists(path_ / format_file) && read_number(path_ / format_file) == store_format) return;
+  write_line_durably(path_ / format_file, std::to_string(store_format));
 }
 
 void StateDirectory::unstamp() {

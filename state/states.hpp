@@ -24,7 +24,9 @@ namespace weir {
 /// Nothing may follow it in a value.
 template <>
 struct Codec<std::string_view> {
-  static void encode_last(std::string& out, std::string_view value) { out += value; }
+  static void encode_last(std::string& out, std::string_view value) {
+    if (!value.empty()) out += value;
+  }
   static std::string_view decode_last(ByteReader& in) { return in.take(in.left()); }
 };
 

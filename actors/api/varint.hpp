@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "messages/bytes.hpp"
 #include "messages/varint.hpp"
 
@@ -10,30 +8,51 @@
 namespace weir {
 
 template <std::integral... T>
-void put_varints(std::string& out, T... values) {
-  std::array<char, longest_varint * sizeof...(T)> bytes;
-  char* end = bytes.data();
-  ((end = write_varint(end, to_zigzag(static_cast<int64_t>(values)))), ...);
-  out.append(bytes.data(), static_cast<size_t>(end - bytes.data()));
+char* write_varints(char* to, T... values) {
+  ((to = write_varint(to, to_zigzag(static_cast<int64_t>(values)))), ...);
+  return to;
 }
 
-template <std::integral T = int64_t>
-T get_varint(ByteReader& in) {
-  const std::string_view rest = ByteReader(in).take(std::min(in.left(), longest_varint));
-  uint64_t bits = 0;
-  for (size_t at = 0; at < rest.size(); ++at) {
-    const uint64_t byte = static_cast<uint8_t>(rest[at]);
-    bits |= (byte & 0x7F) << (7 * at);
+template <std::integral... T>
+void put_varints(std::string& out, T... values) {
+  std::array<char, longest_varint * sizeof...(T)> bytes;
+  out += std::string_view(bytes.data(), write_varints(bytes.data(), values...));
+}
+
+template <std::integral... T>
+void put_varints(TextBuffer& out, T... values) {
+  const size_t start = out.size();
+  out.resize(start + longest_varint * sizeof...(T));
+  out.resize(static_cast<size_t>(write_varints(out.data() + start, values...) - out.data()));
+}
+
+namespace detail {
+
+/// `bits` are those of its first byte.
+[[gnu::noinline]] inline uint64_t finish_varint(ByteReader& in, uint64_t bits) {
+  ByteReader rest = in;
+  for (size_t shift = 7; shift < 7 * longest_varint; shift += 7) {
+    const uint64_t byte = rest.get<uint8_t>();
+    bits |= (byte & 0x7F) << shift;
     if (byte >= 0x80) continue;
-    in.take(at + 1);
-    return static_cast<T>(from_zigzag(bits));
+    in = rest;
+    return bits;
   }
-  throw FormatError("a number ends early or is too long");
+  throw FormatError("a number is too long");
+}
+
+}  // namespace detail
+
+template <std::integral T = int64_t>
+[[gnu::always_inline]] inline T get_varint(ByteReader& in) {
+  const uint64_t first = in.get<uint8_t>();
+  return static_cast<T>(
+      from_zigzag(first < 0x80 ? first : detail::finish_varint(in, first & 0x7F)));
 }
 
 /// A view with a null data pointer is read back as one.
-inline void put_short_text(std::string& out, std::string_view text) {
-  put_zigzag(out, text.data() == nullptr ? -1 : std::ssize(text));
+void put_short_text(Text auto& out, std::string_view text) {
+  put_varints(out, text.data() == nullptr ? -1 : std::ssize(text));
   if (!text.empty()) out += text;
 }
 

@@ -5,7 +5,10 @@
 namespace weir::kafka {
 namespace {
 
-constexpr int wait_step_ms = 500;
+constexpr int flush_ms = 1;
+constexpr int stall_ms = 5;
+/// A transaction that is about to end well is worth half a second.
+constexpr int stalls_until_cancellable = 500 / (flush_ms + stall_ms);
 constexpr int abort_timeout_ms = 1'000;
 constexpr size_t records_between_polls = 4096;
 
@@ -72,12 +75,12 @@ void Producer::send(rd_kafka_topic_t* topic, int32_t partition, const Output& ou
              output.key.data(), output.key.size(), RD_KAFKA_VTYPE_TIMESTAMP, output.timestamp,
              RD_KAFKA_VTYPE_HEADERS, headers.get(), RD_KAFKA_VTYPE_END)) {
     if (code == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
-      wait_for_deliveries(1);
+      hurry_deliveries();
     } else if (code == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION && partition != by_key &&
                topic != watched_) {
       partition = by_key;  // The partition is newer than this client's metadata.
     } else {
-      wait_for_deliveries(0);  // A failed delivery is the likelier cause, and says more.
+      serve_deliveries(0);  // A failed delivery is the likelier cause, and says more.
       throw gravest(client_.failure(code, fmt::format("write to {}", rd_kafka_topic_name(topic))));
     }
   }
@@ -104,16 +107,28 @@ Failure Producer::gravest(const Failure& symptom) const {
   return cause.remedy() == Remedy::halt && symptom.remedy() != Remedy::halt ? cause : symptom;
 }
 
-void Producer::wait_for_deliveries(int timeout_ms) {
-  const auto unfinished = rd_kafka_flush(client_.get(), timeout_ms);
-  // The flush itself succeeds after failed deliveries.
+void Producer::serve_deliveries(int timeout_ms) {
+  rd_kafka_poll(client_.get(), timeout_ms);
   if (undelivered_) throw gravest(*undelivered_);
-  if (unfinished && timeout_ms >= wait_step_ms) cancellation_.throw_if_requested();
+}
+
+/// All through a flush, librdkafka spins if a partition's next batch waits for the answer to its
+/// last. So a flush lasts only as long as answers keep coming.
+void Producer::hurry_deliveries() {
+  const int before = rd_kafka_outq_len(client_.get());
+  rd_kafka_flush(client_.get(), flush_ms);
+  const bool is_stalled = before > 0 && rd_kafka_outq_len(client_.get()) >= before;
+  serve_deliveries(is_stalled ? stall_ms : 0);
+  if (!is_stalled) {
+    stalls_ = 0;
+  } else if (++stalls_ > stalls_until_cancellable) {
+    cancellation_.throw_if_requested();
+  }
 }
 
 std::map<int32_t, int64_t> Producer::flush() {
   do {
-    wait_for_deliveries(wait_step_ms);
+    hurry_deliveries();
   } while (rd_kafka_outq_len(client_.get()) > 0);
   return last_offsets_;
 }

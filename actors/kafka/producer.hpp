@@ -43,7 +43,8 @@ class Producer {
   template <class Call>
   void call_until_decided(std::string_view doing, Call call);
   Failure gravest(const Failure& symptom) const;
-  void wait_for_deliveries(int timeout_ms);
+  void serve_deliveries(int timeout_ms);
+  void hurry_deliveries();
 
   const Cancellation& cancellation_;
   std::optional<Failure> undelivered_;
@@ -51,6 +52,7 @@ class Producer {
   const rd_kafka_topic_t* watched_ = nullptr;
   bool in_transaction_ = false;
   size_t sent_ = 0;
+  int stalls_ = 0;  ///< Flushes in a row that delivered nothing.
   Client client_;
   std::map<std::string, TopicHandle> topics_;
 };

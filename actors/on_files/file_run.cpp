@@ -10,6 +10,7 @@
 #include "actors/on_files/file_reader.hpp"
 #include "actors/on_files/output_files.hpp"
 #include "config/topic_pattern.hpp"
+#include "state/seen_keys.hpp"
 
 namespace weir {
 namespace {
@@ -110,6 +111,7 @@ class FileRun final : public Run {
       for (Head& head : heads) head = upgraded_head(head, job_.plan, {});
       job_.output.commit(cuts_of_heads(heads));
     }
+    for (const ShardId shard : state().shards()) store_missing_indexes(state(), shard);
     return stored_heads();
   }
 

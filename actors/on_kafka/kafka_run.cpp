@@ -8,6 +8,7 @@
 #include "actors/on_kafka/tags.hpp"
 #include "actors/on_kafka/topic_catalog.hpp"
 #include "config/topic_pattern.hpp"
+#include "state/resume_point.hpp"
 
 namespace weir {
 namespace {
@@ -34,7 +35,10 @@ class KafkaRun final : public Run {
     const Claim claim = blaming_denials({}, [this] { return transactions_->claim(term_.shards); });
     auto heads = restore(
         kafka_, term_.state, claim, [this] { create_job(); }, cancellation);
-    for (const auto& [shard, head] : heads) require_same_plan(head, kafka_.plan());
+    for (const auto& [shard, head] : heads) {
+      require_same_plan(head, kafka_.plan());
+      resume_points_.emplace(shard, term_.state.stored(shard).value().changelog_offset);
+    }
     return heads;
   }
 
@@ -47,9 +51,11 @@ class KafkaRun final : public Run {
         cuts, [&] { return transactions_->commit(cuts, tagged(reached, job_id_)); });
     std::vector<ShardWrite> writes;
     for (const auto& cut : cuts) {
-      writes.push_back({cut->shard,
-                        std::move(cut->state),
-                        {cut->head, offsets.at(cut->shard), kafka_.job().clock()}});
+      StoredShard stored{cut->head, offsets.at(cut->shard), kafka_.job().clock()};
+      stored.lacks_after =
+          resume_points_.at(cut->shard)
+              .note(cut->head.clock, stored.changelog_offset, cut->state.withheld_since);
+      writes.push_back({cut->shard, std::move(cut->state), std::move(stored)});
     }
     term_.state.write(writes);
   }
@@ -91,6 +97,7 @@ class KafkaRun final : public Run {
     return owners;
   }
 
+  bool has_changelog() const override { return true; }
   Topics& topics() override { return catalog_; }
   LocalState& state() override { return term_.state; }
 
@@ -135,6 +142,7 @@ class KafkaRun final : public Run {
   const KafkaJob& kafka_;
   TopicCatalog catalog_;
   std::optional<Transactions> transactions_;
+  std::map<ShardId, ResumePoint> resume_points_;
   std::mutex unread_mutex_;
   Positions unread_;
   std::atomic<uint64_t> job_id_ = 0;  ///< Known before anything is settled.

@@ -28,7 +28,7 @@ class Restore {
       if (is_ahead || is_too_old(stored)) {
         state.wipe(shard);
       } else if (claimed != claim.offsets.end()) {
-        from_[shard] = stored.changelog_offset;
+        from_[shard] = stored.whole_up_to();
       }
     }
     for (const auto& [shard, offset] : claim.offsets) {
@@ -85,7 +85,7 @@ class Restore {
     const auto& head = shard.write.stored.head;
     if (entry.kind == Entry::Kind::claim) {
       if (entry.value != claim_.value) return;
-      if (head && !shard.has_records) start_over(entry.shard);
+      if (head && (!shard.has_records || shard.write.stored.lacks_after)) start_over(entry.shard);
       shard.claim_seen = true;
       if (!head && entry.shard == 0) create_job();
     } else {
@@ -109,7 +109,9 @@ class Restore {
       auto& record = shard.write.changes.logged.emplace_back(std::string(entry.key));
       if (!is_null(entry.value)) record.value = entry.value;
     }
-    stored.changelog_offset = entry.offset;
+    stored.changelog_offset = std::max(stored.changelog_offset, entry.offset);
+    stored.lacks_after = entry.offset;
+    if (entry.offset == stored.changelog_offset) stored.lacks_after.reset();
     shard.has_records = true;
     ++records_;
     bytes_ += entry.key.size() + entry.value.size();
@@ -140,7 +142,7 @@ class Restore {
   void report() {
     int64_t left = 0;
     for (const auto& [id, shard] : shards_) {
-      if (!shard.claim_seen) left += claim_.offsets.at(id) - shard.write.stored.changelog_offset;
+      if (!shard.claim_seen) left += claim_.offsets.at(id) - shard.write.stored.whole_up_to();
     }
     log_info(kafka_.plan().label(),
              "restoring: {} of {} shards done, {} MiB read, at most {} records left", heads_.size(),

@@ -63,19 +63,7 @@ ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffset
   try {
     cuts_ = cuts;
     producer_.begin();
-    // Whenever partitions join the transaction, librdkafka spins for a millisecond and then asks
-    // the broker. A few records for each topic make them join together.
-    auto topics = by_topic(cuts);
-    for (auto& [topic, pieces] : topics) {
-      auto& [target, records] = pieces.front();
-      const size_t leading = std::min(records.size(), leading_records);
-      send(*target, records.first(leading));
-      records = records.subspan(leading);
-    }
-    for (const auto& cut : cuts) log(*cut);
-    for (const auto& [topic, pieces] : topics) {
-      for (const auto& [target, records] : pieces) send(*target, records);
-    }
+    send(cuts);
     ChangelogOffsets written = finish(offsets);
     job.cut_limit = std::min(job.cut_limit + job.cut_limit / 64, job.budget.uncut);
     return written;
@@ -87,10 +75,26 @@ ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffset
   }
 }
 
+void Transactions::send(const Cuts& cuts) {
+  // Whenever partitions join the transaction, librdkafka spins for a millisecond and then asks
+  // the broker. A few records for each topic make them join together.
+  auto topics = by_topic(cuts);
+  for (auto& [topic, pieces] : topics) {
+    auto& [target, records] = pieces.front();
+    const size_t leading = std::min(records.size(), leading_records);
+    send(*target, records.first(leading));
+    records = records.subspan(leading);
+  }
+  for (const auto& cut : cuts) log(*cut);
+  for (const auto& [topic, pieces] : topics) {
+    for (const auto& [target, records] : pieces) send(*target, records);
+  }
+}
+
 void Transactions::log(const Cut& cut) {
   std::string headers;
   append_header(headers, job_header, fmt::format("{:016x}", cut.head.job.id));
-  for (const auto& [key, value] : cut.state.logged) {
+  for (const auto& [key, value, is_withheld] : cut.state.logged) {
     log(cut.shard, key, value ? *value : std::string_view{}, headers);
   }
   log(cut.shard, head_key, borrowed_.copy(encode_head(cut.head)), headers);

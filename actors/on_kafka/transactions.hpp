@@ -44,6 +44,7 @@ class Transactions {
   Transactions(const KafkaJob& kafka, kafka::Token token, const Properties& properties,
                const Cancellation& cancellation);
 
+  void send(const Cuts& cuts);
   void log(const Cut& cut);
   void send(const Target& target, std::span<const Output> records);
   void log(ShardId shard, std::string_view key, std::string_view value, std::string_view headers);

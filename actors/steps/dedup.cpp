@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/steps/prefetch_events.hpp"
 #include "messages/bytes.hpp"
 #include "messages/key.hpp"
 
@@ -50,7 +51,10 @@ void Dedup::handle(Events events, Batch& batch) {
 void Dedup::judge_new(Events events, Batch& batch) {
   close_trials();
   items_.clear();
-  for (Event* event : events) items_.push_back({event, fingerprint(event->key, seed_)});
+  for (size_t index = 0; index < events.size(); ++index) {
+    prefetch_events(events, index);
+    items_.push_back({events[index], fingerprint(events[index]->key, seed_)});
+  }
   batch.output_bytes += items_.size() * stored_bytes_per_key * (compares() ? 2 : 1);
   for (Item& item : compares() ? std::span(items_) : std::span<Item>())
     item.compared = compared_value(*item.event, batch.arena);

@@ -18,7 +18,8 @@ std::string_view EventPacker::pack_input(const Input& input) {
   return packed_input_;
 }
 
-void EventPacker::pack(const Event& event, std::string& out) const {
+template <Text Out>
+void EventPacker::pack(const Event& event, Out& out) const {
   const Record& record = *event.record;
   put_varints(out, record.offset, record.line, record.timestamp);
   for (const std::string_view bytes : {record.key, record.headers, record.value})
@@ -28,12 +29,15 @@ void EventPacker::pack(const Event& event, std::string& out) const {
   put_short_text(out, has_own_value ? event.value : std::string_view{});
   put_short_text(out,
                  event.author == no_author ? "" : std::string_view(plan_.steps[event.author].name));
-  ByteWriter writer(out);
+  BasicByteWriter writer(out);
   for (size_t slot = 0; event.meta != nullptr && slot < plan_.meta_names.size(); ++slot) {
     if (!event.meta[slot].is(Kind::missing))
       put_value(writer.put_text(plan_.meta_names[slot]), event.meta[slot]);
   }
 }
+
+template void EventPacker::pack(const Event&, std::string&) const;
+template void EventPacker::pack(const Event&, TextBuffer&) const;
 
 Event EventPacker::unpack(std::string_view input, std::string_view packed, Arena& arena) {
   ByteReader in(packed);
@@ -46,7 +50,9 @@ Event EventPacker::unpack(std::string_view input, std::string_view packed, Arena
   record->value = get_short_text(in);
   Event event{.record = record, .value = get_short_text(in)};
   if (is_null(event.value)) event.value = record->value;
-  const auto author = std::ranges::find(plan_.steps, get_short_text(in), &Step::name);
+  const auto author = std::ranges::find_if(
+      plan_.steps,
+      [name = get_short_text(in)](const Step& step) { return same_text(step.name, name); });
   if (author != plan_.steps.end())
     event.author = static_cast<uint32_t>(author - plan_.steps.begin());
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "actors/steps/field_reader.hpp"
+#include "messages/text_buffer.hpp"
 
 namespace weir {
 
@@ -16,7 +17,8 @@ class EventPacker {
 
   /// Many events share an input, so it is packed apart. The view lasts until the next call.
   std::string_view pack_input(const Input& input);
-  void pack(const Event& event, std::string& out) const;
+  template <Text Out>
+  void pack(const Event& event, Out& out) const;
 
   /// The event borrows from `packed`. Throws FormatError.
   Event unpack(std::string_view input, std::string_view packed, Arena& arena);

@@ -3,25 +3,11 @@
 #include "actors/steps/event_json.hpp"
 #include "actors/steps/field_types.hpp"
 #include "actors/steps/operator.hpp"
-#include "config/text.hpp"
 #include "messages/plain_text.hpp"
 
 namespace weir {
 
 namespace {
-
-bool same_json(const DeclaredField& field, Value before, Value after) {
-  if (before.is(Kind::number) && after.is(Kind::integer)) {
-    // JSON has no leading zeros, so digits alone are an integer's only spelling.
-    const auto is_plain = [](char c) { return c == '-' || config::is_digit(c); };
-    return field.nanos_per_unit == nanos_per_milli && before.text() != "-0" &&
-           std::ranges::all_of(before.text(), is_plain);
-  }
-  if (before.is(Kind::integer) && after.is(Kind::integer))
-    return before.as_integer() == after.as_integer();
-  return before.kind() == after.kind() &&
-         (!after.has_text() || same_text(before.text(), after.text()));
-}
 
 Value text_value(std::string_view utf8) {
   return is_plain_ascii(utf8) ? Value::plain_string(utf8) : Value::string(utf8);
@@ -82,12 +68,11 @@ std::optional<Rejection> FieldReader::read(Event& event, Arena& arena) {
   if (auto refusal = read_payload(format, event, slots, arena)) return refusal;
 
   if (const auto* source = std::get_if<SourceSpec>(&plan_.steps[event.author].spec)) {
-    for (const DeclaredField& field : source->fields) {
-      const Value before = slots[field.slot];
-      if (auto refusal = apply_declaration(field, slots[field.slot], arena)) return refusal;
-      if (tracks_types_ && !event.retyped && !same_json(field, before, slots[field.slot]))
-        event.retyped = true;
-    }
+    bool retyped = event.retyped;
+    if (auto refusal =
+            apply_declarations(source->fields, slots, arena, tracks_types_ ? &retyped : nullptr))
+      return refusal;
+    event.retyped = retyped;
   }
   if (const auto whole = plan_.fields.root().slot; whole && format == Format::csv)
     slots[*whole] = typed_object(plan_, event, arena);

@@ -35,7 +35,7 @@ Typed to_integer(Value value) {
   return whole ? Typed(Value::integer(*whole)) : std::nullopt;
 }
 
-Typed to_float(Value value) {
+[[gnu::noinline]] Typed to_float(Value value) {
   if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
   if (value.is(Kind::number) && value.text().find_first_of(".eE") != std::string_view::npos) {
     return value;
@@ -46,7 +46,7 @@ Typed to_float(Value value) {
   return std::isfinite(real) ? Typed(Value::real(real)) : std::nullopt;
 }
 
-Typed to_boolean(Value value) {
+[[gnu::noinline]] Typed to_boolean(Value value) {
   if (value.is(Kind::boolean)) return value;
   if (value.is(Kind::number)) {
     const auto whole = exact_integer(value);
@@ -86,7 +86,8 @@ Typed to_uuid(Value value, Arena& arena) {
   return Value::plain_string({lower, text.size()});
 }
 
-Value to_enumeration(Value value, const std::vector<std::string>& known) {
+Typed to_enumeration(Value value, const std::vector<std::string>& known) {
+  if (value.is_null()) return std::nullopt;
   const auto is_exact = [&](const auto& name) { return same_text(name, value.text()); };
   if (!value.is(Kind::string) || std::ranges::any_of(known, is_exact)) return value;
   const auto text = trim_blanks(value.text());
@@ -96,16 +97,20 @@ Value to_enumeration(Value value, const std::vector<std::string>& known) {
 }
 
 Typed to_time(Value value, int64_t nanos_per_unit) {
+  if (value.is_null()) return std::nullopt;
   const auto time = to_epoch_millis(value, nanos_per_unit);
   return time ? Typed(Value::integer(*time)) : std::nullopt;
 }
 
 /// Avro and Protobuf give numbers that have no text.
-Value with_digits(Value value, Arena& arena) {
-  if (!value.is(Kind::integer) && !value.is(Kind::real)) return value;
+[[gnu::noinline]] Value spelled_out(Value value, Arena& arena) {
   std::string digits;
   static_cast<void>(append_json(digits, value));
   return Value::number(arena.copy(digits));
+}
+
+Value with_digits(Value value, Arena& arena) {
+  return value.is(Kind::integer) || value.is(Kind::real) ? spelled_out(value, arena) : value;
 }
 
 bool has_its_type(const DeclaredField& field, Value value) {
@@ -143,20 +148,15 @@ std::string_view describe(FieldType type) {
   return descriptions[static_cast<size_t>(type)];
 }
 
-}  // namespace
-
-std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
-  if (has_its_type(field, value)) return std::nullopt;
+/// For a value that cannot be converted.
+[[gnu::noinline]] std::optional<Rejection> refuse_unless_absent(const DeclaredField& field,
+                                                                Value& value, Arena& arena) {
   if (!value.is_null()) {
-    value = with_digits(value, arena);
-    if (const Typed typed = convert(field, value, arena)) {
-      value = *typed;
-      return std::nullopt;
-    }
     if (!value.is(Kind::string) || !trim_blanks(value.text()).empty()) {
+      const Value shown = with_digits(value, arena);
       return make_rejection(arena, "invalid-field", "{} must be {}, not {}", field.name,
                             describe(field.type),
-                            value.has_text() ? excerpt(value.text()) : "a boolean");
+                            shown.has_text() ? excerpt(shown.text()) : "a boolean");
     }
     // An empty string, where no string is wanted, is how many producers write "no value".
     value = Value::null();
@@ -164,6 +164,40 @@ std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& va
   if (!field.required) return std::nullopt;
   return make_rejection(arena, "missing-field", "{} is required, and is {}", field.name,
                         value.is(Kind::missing) ? "missing" : "null");
+}
+
+bool same_json(const DeclaredField& field, Value before, Value after) {
+  if (before.is(Kind::number) && after.is(Kind::integer)) {
+    // JSON has no leading zeros, so digits alone are an integer's only spelling.
+    const auto is_plain = [](char c) { return c == '-' || config::is_digit(c); };
+    return field.nanos_per_unit == nanos_per_milli && before.text() != "-0" &&
+           std::ranges::all_of(before.text(), is_plain);
+  }
+  if (before.is(Kind::integer) && after.is(Kind::integer))
+    return before.as_integer() == after.as_integer();
+  return before.kind() == after.kind() &&
+         (!after.has_text() || same_text(before.text(), after.text()));
+}
+
+}  // namespace
+
+std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
+  if (has_its_type(field, value)) return std::nullopt;
+  const Typed typed = convert(field, with_digits(value, arena), arena);
+  if (!typed) return refuse_unless_absent(field, value, arena);
+  value = *typed;
+  return std::nullopt;
+}
+
+[[gnu::flatten]] std::optional<Rejection> apply_declarations(std::span<const DeclaredField> fields,
+                                                             Value* slots, Arena& arena,
+                                                             bool* retyped) {
+  for (const DeclaredField& field : fields) {
+    const Value before = slots[field.slot];
+    if (auto refusal = apply_declaration(field, slots[field.slot], arena)) return refusal;
+    if (retyped != nullptr && !*retyped) *retyped = !same_json(field, before, slots[field.slot]);
+  }
+  return std::nullopt;
 }
 
 }  // namespace weir

@@ -65,7 +65,7 @@ void Keyer::attach_key(const Keying::Side& side, Event& event, Arena& arena) {
     blank = blank && value.is(Kind::string) && value.text().empty();
     append_key_part(key_, value, arena);
   }
-  if (!blank) event.key = arena.copy(key_);
+  if (!blank) event.key = arena.copy(key_.view());
 }
 
 void Keyer::attach_time(const Expression& expression, Event& event, Timing& timing,

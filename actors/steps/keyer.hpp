@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
-#include <string>
 #include <vector>
 
 #include "actors/steps/operator.hpp"
+#include "messages/text_buffer.hpp"
 
 namespace weir {
 
@@ -27,7 +27,7 @@ class Keyer {
   std::vector<Event*> merged_;
   std::vector<Event*> keyed_;
   std::map<const Range*, Millis> latest_;
-  std::string key_;
+  TextBuffer key_;
 };
 
 }  // namespace weir

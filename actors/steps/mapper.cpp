@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/steps/event_json.hpp"
+#include "actors/steps/prefetch_events.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir {
@@ -41,6 +42,11 @@ void append_kept(TextBuffer& json, Value value, const FieldTable::Node* dropped,
   enclose(json, start, is_object ? "{}" : "[]");
 }
 
+[[gnu::noinline]] Rejection unwritable(const NamedExpression& field, Value value, Arena& arena) {
+  if (value.is(Kind::error)) return expression_failed(field.value, value, {}, arena);
+  return make_rejection(arena, "unwritable", "field {} is not UTF-8 text", field.name);
+}
+
 }  // namespace
 
 std::optional<Rejection> attach_meta(const JobPlan& plan,
@@ -70,7 +76,8 @@ Mapper::Mapper(const JobPlan& plan, const Step& step)
 }
 
 void Mapper::process(Events events, Batch& batch) {
-  for (const Event* in : events) {
+  for (size_t index = 0; const Event* in : events) {
+    prefetch_events(events, index++);
     Event* out = batch.arena.make(*in);
     Refusal refusal = attach_meta(plan(), spec_.meta, *in, *out, batch.arena);
     if (!refusal && spec_.writes_payload() && !is_null(in->value)) {
@@ -117,13 +124,13 @@ Mapper::Refusal Mapper::write_kept_fields(const Event& in, Arena& arena) {
   return std::nullopt;
 }
 
-Mapper::Refusal Mapper::write_field(size_t field, const Event& in, Arena& arena) {
-  const auto& [name, expression] = spec_.fields[field];
-  const Value value = expression.evaluate(in, arena);
+[[gnu::always_inline]] inline Mapper::Refusal Mapper::write_field(size_t field, const Event& in,
+                                                                  Arena& arena) {
+  const Value value = spec_.fields[field].value.evaluate(in, arena);
   json_ += labels_[field];
-  if (append_json(json_, value)) return json_.size() > max_output_bytes ? too_large : Refusal{};
-  if (value.is(Kind::error)) return expression_failed(expression, value, {}, arena);
-  return make_rejection(arena, "unwritable", "field {} is not UTF-8 text", name);
+  if (!append_json(json_, value)) return unwritable(spec_.fields[field], value, arena);
+  if (json_.size() > max_output_bytes) return too_large;
+  return std::nullopt;
 }
 
 }  // namespace weir

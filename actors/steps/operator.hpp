@@ -38,8 +38,8 @@ void merge_by_order(std::vector<Event*>& events, ptrdiff_t middle);
 Events gather(const Batch& batch, std::span<const PortId> ports, std::vector<Event*>& merged);
 
 template <class... Args>
-Rejection make_rejection(Arena& arena, std::string_view reason, fmt::format_string<Args...> format,
-                         Args&&... args) {
+[[gnu::noinline]] Rejection make_rejection(Arena& arena, std::string_view reason,
+                                           fmt::format_string<Args...> format, Args&&... args) {
   return {reason, arena.copy(fmt::format(format, std::forward<Args>(args)...))};
 }
 

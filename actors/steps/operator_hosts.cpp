@@ -3,6 +3,7 @@
 #include "actors/api/varint.hpp"
 #include "actors/steps/input_numbers.hpp"
 #include "actors/steps/keyed_step.hpp"
+#include "actors/steps/prefetch_events.hpp"
 #include "actors/steps/step_output.hpp"
 #include "actors/steps/waiting_events.hpp"
 #include "messages/key.hpp"
@@ -19,6 +20,8 @@ constexpr size_t commit_bytes_per_timer = 768;
 /// A table's rows can make a batch grow many times over, so left events beyond this wait.
 constexpr size_t joined_bytes_per_trip = 4 << 20;
 constexpr size_t prefetch_distance = 8;
+/// How long pages may stay out of the local store, and so how much changelog a restart reads again.
+constexpr Millis longest_withheld = 20'000;
 
 class StatelessHost final : public StepOutput<StepOperator, api::Output> {
  public:
@@ -63,7 +66,8 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
         spec_(std::get<OperatorSpec>(step.spec)),
         store_(
             open_keyed_store(spec_.state_in_memory ? StateBackend::memory : StateBackend::leveldb,
-                             setting.state_of(step.name), setting.memory)),
+                             setting.state_of(step.name), setting.memory,
+                             setting.has_changelog ? longest_withheld : 0)),
         inputs_(*store_),
         operator_(make(*store_)) {
     if (spec_.waiting_counter) waiting_.emplace(*store_);
@@ -117,10 +121,12 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   }
 
   std::string_view pack(const Event& event) override {
+    if (const Range* range = event.record->range; range != numbered_.first)
+      numbered_ = {range, inputs_.number(packer().pack_input(range->input))};
     packed_.clear();
-    put_varints(packed_, inputs_.number(packer().pack_input(event.record->range->input)));
+    put_varints(packed_, numbered_.second);
     packer().pack(event, packed_);
-    return arena().copy(packed_);
+    return arena().copy(packed_.view());
   }
   const Event& unpack(std::string_view packed) override {
     ByteReader in(arena().copy(packed));
@@ -137,6 +143,7 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   void handle(Events events, Batch& batch) override {
     if (batch.repeat) return;
     batch_ = &batch;
+    numbered_ = {};
     store_->set_now(batch.now);
     const size_t before = store_->uncut_bytes();
     if (waiting_) {
@@ -155,6 +162,7 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   }
 
   Event* prefetching(Events events, size_t index) {
+    prefetch_events(events, index);
     if (index + prefetch_distance < events.size())
       store_->prefetch(events[index + prefetch_distance]->key);
     return events[index];
@@ -275,7 +283,9 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   std::unique_ptr<api::TwoInputOperator> operator_;
   std::optional<WaitingEvents> waiting_;  ///< If the right input is a table.
   Millis time_ = 0;
-  std::string packed_;
+  TextBuffer packed_;
+  /// The range that an event of this batch was last packed from, and the number of its input.
+  std::pair<const Range*, size_t> numbered_;
   Event stand_in_;  ///< For records that are only counted.
 };
 

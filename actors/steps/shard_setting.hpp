@@ -15,6 +15,7 @@ struct ShardSetting {
   size_t memory = 0;  ///< For each keyed step.
   Millis now = 0;
   bool awaits_new_input = true;
+  bool has_changelog = false;
 
   StateReader state_of(const std::string& step) const {
     return state->reader(shard, {step, head.keyed_steps.at(step).epoch});

@@ -7,6 +7,7 @@
 #include "actors/steps/event_json.hpp"
 #include "actors/steps/field_reader.hpp"
 #include "actors/steps/field_types.hpp"
+#include "actors/steps/prefetch_events.hpp"
 #include "config/topic_name.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_writer.hpp"
@@ -26,7 +27,8 @@ Sink::Sink(const JobPlan& plan, const Step& step, Topics& topics)
       encoder_(plan, spec_) {}
 
 void Sink::process(Events events, Batch& batch) {
-  for (Event* event : events) {
+  for (size_t index = 0; Event * event : events) {
+    prefetch_events(events, index++);
     if (const Refusal refusal = write(*event, batch)) {
       dead_letter(batch, *event, *refusal);
     } else {

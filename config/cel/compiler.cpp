@@ -27,8 +27,8 @@ using Nodes = std::vector<Node>;
 template <class Body>
 Node node(Body body) {
   struct Closure final : Expression::Node {
-    explicit Closure(Body body) : body(std::move(body)) {}
-    Value evaluate(const Event& event, Arena& arena) const override { return body(event, arena); }
+    explicit Closure(Body body) : Node(std::nullopt), body(std::move(body)) {}
+    Value compute(const Event& event, Arena& arena) const override { return body(event, arena); }
     Body body;
   };
   return std::make_shared<Closure>(std::move(body));
@@ -106,8 +106,9 @@ Node among(const Node& operand, std::vector<Syntax> literals) {
                     std::string_view text) { return set.contains(text); });
   }
   return with([strings](std::string_view text) {
-    return std::ranges::any_of(strings,
-                               [&](std::string_view each) { return same_text(each, text); });
+    bool found = false;
+    for (const std::string_view each : strings) found |= same_text(each, text);
+    return found;
   });
 }
 
@@ -237,9 +238,7 @@ class Compiler {
       case Form::string:
         break;
       case Form::field:
-        return node([slot = fields_.slot(syntax.path)](const Event& event, Arena&) {
-          return event.fields[slot];
-        });
+        return std::make_shared<Expression::Node>(fields_.slot(syntax.path));
       case Form::meta:
         return node([slot = meta_slot(meta_names_, syntax.text)](const Event& event, Arena&) {
           return event.meta != nullptr ? event.meta[slot] : Value{};

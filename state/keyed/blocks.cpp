@@ -7,11 +7,12 @@
 
 namespace weir::keyed {
 
-Blocks::Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory)
+Blocks::Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory,
+               Millis withhold_for)
     : memory_(backend == StateBackend::memory ? std::numeric_limits<size_t>::max() / 4 : memory),
       // A slot spares a block the shelf, and so is worth far more than its bytes of cached page.
       max_indexed_(index_.aim_at_memory(memory_ / 4 * 3)),
-      log_(reader, manifest, memory_ / 4),
+      log_(reader, manifest, memory_ / 4, withhold_for),
       shelf_(backend, reader, manifest),
       may_hold_others_(manifest.shelved > 0) {
   log_.replay([&](CellId id, Location at, std::string_view block) {
@@ -41,8 +42,8 @@ void Blocks::prefetch(CellId id) {
   if (const Location* at = index_.find(earlier)) log_.prefetch(*at);
 }
 
-void Blocks::begin_cut() {
-  log_.begin_cut();
+void Blocks::begin_cut(Millis now) {
+  log_.begin_cut(now);
   shelf_.begin_cut();
   put_bytes_ = 0;
 }

@@ -14,7 +14,8 @@ class Blocks {
  public:
   static constexpr size_t max_size = 32 << 10;
 
-  Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory);
+  Blocks(StateBackend backend, const StateReader& reader, Manifest& manifest, size_t memory,
+         Millis withhold_for);
 
   /// Empty if absent. Valid until the next call.
   std::string_view get(CellId id);
@@ -23,7 +24,7 @@ class Blocks {
   /// Fetches the index entry now, and the block `prefetch_lag` calls later.
   void prefetch(CellId id);
 
-  void begin_cut();
+  void begin_cut(Millis now);
   /// At most once a cut for each id. An empty block deletes one that existed.
   void put(CellId id, std::string_view block, bool existed, StateChanges& out);
   void end_cut(StateChanges& out);

@@ -13,10 +13,10 @@ CellId block_at(CellId cell, size_t offset) {
 
 }  // namespace
 
-Cells::Cells(StateBackend backend, StateReader reader, size_t memory)
+Cells::Cells(StateBackend backend, StateReader reader, size_t memory, Millis withhold_for)
     : reader_(std::move(reader)),
       manifest_(Manifest::load(reader_)),
-      blocks_(backend, reader_, manifest_, memory) {}
+      blocks_(backend, reader_, manifest_, memory, withhold_for) {}
 
 std::string_view Cells::read_stored(CellId id) {
   if (id == joined_id_) return joined_;
@@ -55,9 +55,9 @@ size_t Cells::uncut_bytes() const {
   return blocks_.is_crowded() ? bytes * Blocks::shelving_cost : bytes;
 }
 
-void Cells::cut(StateChanges& out) {
+void Cells::cut(Millis now, StateChanges& out) {
   const size_t records_before = out.logged.size();
-  blocks_.begin_cut();
+  blocks_.begin_cut(now);
   for (size_t place = 0; place < changed_.size(); ++place) {
     blocks_.prefetch_index(changed_[std::min(place + 8, changed_.size() - 1)].id);
     const auto& [id, stored_size, draft] = changed_[place];

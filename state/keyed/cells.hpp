@@ -13,7 +13,7 @@ namespace weir::keyed {
 /// cut, which stores it once, as blocks.
 class Cells {
  public:
-  Cells(StateBackend backend, StateReader reader, size_t memory);
+  Cells(StateBackend backend, StateReader reader, size_t memory, Millis withhold_for);
   Cells(const Cells&) = delete;
   Cells& operator=(const Cells&) = delete;
 
@@ -37,7 +37,7 @@ class Cells {
   /// Counts the times that any tree gained or lost a node below its root.
   uint64_t& reshapes() { return reshapes_; }
   size_t uncut_bytes() const;
-  void cut(StateChanges& out);
+  void cut(Millis now, StateChanges& out);
 
  private:
   struct Changed {

@@ -11,7 +11,7 @@ using Due = DueQueue::Due;
 
 constexpr size_t key_size = sizeof(Millis) + sizeof(uint64_t);
 
-void append_key(std::string& keys, Due due) {
+void append_key(Text auto& keys, Due due) {
   encode_all(keys, due.time, due.ticket);
 }
 
@@ -93,13 +93,14 @@ void DueQueue::store() {
   erase_popped();
   std::erase_if(pushed_, [](const Reminder& each) { return each.subject.data() == nullptr; });
   sort_if_needed(pushed_, &Reminder::due);
-  std::string keys;
-  keys.reserve(pushed_.size() * key_size);
+  TextBuffer keys;
+  keys.resize(pushed_.size() * key_size);  // So that its bytes never move.
+  keys.clear();
   std::vector<Node::Entry> entries;
   entries.reserve(pushed_.size());
   for (const auto& [due, subject] : pushed_) {
     append_key(keys, due);
-    entries.push_back({std::string_view(keys).substr(keys.size() - key_size), subject});
+    entries.push_back({keys.view().substr(keys.size() - key_size), subject});
   }
   tree_.insert_sorted(entries);
   size_ += entries.size();

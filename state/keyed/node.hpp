@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include <boost/endian/conversion.hpp>
+
 #include "messages/text.hpp"
 #include "state/keyed/draft.hpp"
 
@@ -13,14 +15,22 @@ namespace weir::keyed {
 /// Keys are short, so a call of memcmp would cost more than comparing them.
 [[gnu::always_inline]] inline bool is_less(std::string_view a, std::string_view b) {
   const size_t common = std::min(a.size(), b.size());
-  size_t at = 0;
-  for (; at + sizeof(uint64_t) <= common; at += sizeof(uint64_t)) {
-    const auto word_a = load<uint64_t>(a.data() + at);
-    const auto word_b = load<uint64_t>(b.data() + at);
-    if (word_a != word_b) return __builtin_bswap64(word_a) < __builtin_bswap64(word_b);
-  }
-  for (; at < common; ++at) {
-    if (a[at] != b[at]) return static_cast<uint8_t>(a[at]) < static_cast<uint8_t>(b[at]);
+  // The last word may overlap the one before it.
+  const auto differ = [&]<class Word>(Word& word_a, Word& word_b) {
+    for (size_t at = 0;; at += sizeof(Word)) {
+      const size_t from = std::min(at, common - sizeof(Word));
+      word_a = boost::endian::big_to_native(load<Word>(a.data() + from));
+      word_b = boost::endian::big_to_native(load<Word>(b.data() + from));
+      if (word_a != word_b) return true;
+      if (at + sizeof(Word) >= common) return false;
+    }
+  };
+  if (uint64_t word_a = 0, word_b = 0; common >= sizeof word_a) {
+    if (differ(word_a, word_b)) return word_a < word_b;
+  } else if (uint32_t half_a = 0, half_b = 0; common >= sizeof half_a) {
+    if (differ(half_a, half_b)) return half_a < half_b;
+  } else if (uint8_t byte_a = 0, byte_b = 0; common > 0 && differ(byte_a, byte_b)) {
+    return byte_a < byte_b;
   }
   return a.size() < b.size();
 }

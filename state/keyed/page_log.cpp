@@ -33,10 +33,12 @@ std::unique_ptr<char[]> copy_of(std::string_view bytes) {
 
 }  // namespace
 
-PageLog::PageLog(const StateReader& reader, Manifest& manifest, size_t cache_bytes)
+PageLog::PageLog(const StateReader& reader, Manifest& manifest, size_t cache_bytes,
+                 Millis withhold_for)
     : reader_(reader),
       keys_(reader.space()),
       manifest_(manifest),
+      withheld_(withhold_for),
       first_unstored_(manifest.end_page),
       cache_limit_(cache_bytes) {}
 
@@ -69,16 +71,21 @@ void PageLog::prefetch(Location at) {
 std::string_view PageLog::read_page(uint64_t number) {
   Page& wanted = page(number);
   if (!wanted.cached) {
-    make_room(cache_cost(wanted.size));
+    // During a cut the cache may be over its limit, which storing withheld pages will mend.
+    const size_t most = std::max(room_for_stored(), cached_bytes_);
+    evict_down_to(most - std::min(most, cache_cost(wanted.size)));
     wanted.cached = copy_of(load(number));
     cached_bytes_ += cache_cost(wanted.size);
   }
   return {wanted.cached.get(), wanted.size};
 }
 
-void PageLog::begin_cut() {
+void PageLog::begin_cut(Millis now) {
+  cut_time_ = now;
+  first_of_cut_ = manifest_.end_page;
   first_unstored_ = std::max(first_unstored_, manifest_.first_page);
-  for (; first_unstored_ < manifest_.end_page; ++first_unstored_) {
+  for (; first_unstored_ < first_of_cut_ && !withheld_.contains(first_unstored_);
+       ++first_unstored_) {
     keep_if_room(page(first_unstored_));
   }
 }
@@ -95,6 +102,8 @@ PageLog::Location PageLog::append(CellId id, std::string_view block, StateChange
   if (size > 0) {
     ++open_blocks_;
     live_bytes_ += block_header + size;
+  } else {
+    open_deletes_ = true;
   }
   return {static_cast<uint32_t>(manifest_.end_page), offset, size};
 }
@@ -108,6 +117,7 @@ void PageLog::release(Location at) {
 void PageLog::end_cut(StateChanges& out) {
   ++idle_cuts_;
   if (!open_page_.empty()) close_page(out);
+  store_withheld(out);
   delete_retired(out);
 }
 
@@ -121,6 +131,7 @@ size_t PageLog::retire_oldest(const Visitor& rescue) {
   std::string bytes;
   if (!oldest_is_dead()) bytes = read_page(number);
   parse(number, bytes, rescue);
+  if (withheld_.contains(number)) stop_withholding();
   bytes_ -= page(number).size;
   manifest_.untrimmed_bytes += page(number).size + page_overhead;
   pages_.pop_front();
@@ -130,7 +141,7 @@ size_t PageLog::retire_oldest(const Visitor& rescue) {
 
 void PageLog::limit_cache(size_t bytes) {
   cache_limit_ = bytes;
-  make_room(0);
+  evict_down_to(room_for_stored());
 }
 
 uint64_t PageLog::number_of(Location at) const {
@@ -158,26 +169,64 @@ void PageLog::parse(uint64_t number, std::string_view bytes, const Visitor& visi
 }
 
 void PageLog::close_page(StateChanges& out) {
-  pages_.push_back({open_blocks_ > 0 ? copy_of(open_page_) : nullptr,
-                    static_cast<uint32_t>(open_page_.size()), open_blocks_});
+  const uint64_t number = manifest_.end_page++;
+  const size_t cost = cache_cost(open_page_.size());
+  // Pages reach the local store in order, or LevelDB would have to compact them.
+  const bool withholds = !withheld_.empty() || can_withhold(cost);
+  if (withholds) {
+    withheld_.push(number, cut_time_);
+    withheld_bytes_ += cost;
+  }
+  pages_.push_back({open_blocks_ > 0 || withholds ? copy_of(open_page_) : nullptr,
+                    static_cast<uint32_t>(open_page_.size()), std::exchange(open_blocks_, 0),
+                    std::exchange(open_deletes_, false)});
   bytes_ += open_page_.size();
-  out.logged.push_back({key_of(manifest_.end_page++), std::exchange(open_page_, {})});
-  open_blocks_ = 0;
+  out.logged.push_back({key_of(number), std::exchange(open_page_, {}), withholds});
   idle_cuts_ = 0;
+}
+
+/// Some of the cache is always left for reading stored pages.
+bool PageLog::can_withhold(size_t bytes) const {
+  return withheld_.is_allowed() &&
+         withheld_bytes_ + bytes + std::max(cached_bytes_, cache_limit_ / 8) <= cache_limit_;
+}
+
+void PageLog::store_withheld(StateChanges& out) {
+  // After a stall many are due at once, and each is copied.
+  constexpr uint64_t spare_pages = 128;
+  const uint64_t most_due = manifest_.end_page - first_of_cut_ + spare_pages;
+  for (uint64_t count = 0; !withheld_.empty(); ++count) {
+    if (can_withhold(0) && (count >= most_due || !withheld_.first_is_due(cut_time_))) {
+      out.withheld_since = std::min(out.withheld_since, withheld_.since());
+      return;
+    }
+    std::string key = key_of(withheld_.first());
+    const Page& due = stop_withholding();
+    // Later pages have replaced all blocks of one that is no longer in RAM.
+    out.derived.push_back(
+        {std::move(key), due.cached ? std::string(due.cached.get(), due.size) : ""});
+  }
+}
+
+PageLog::Page& PageLog::stop_withholding() {
+  Page& first = page(withheld_.first());
+  if (first.cached) withheld_bytes_ -= cache_cost(first.size);
+  withheld_.pop();
+  return first;
 }
 
 /// Only a read evicts. Were a write to, state that is read once after a long wait would always be
 /// gone just before its turn.
 void PageLog::keep_if_room(Page& page) {
-  if (page.live_blocks > 0 && cached_bytes_ + cache_cost(page.size) <= cache_limit_) {
+  if (page.live_blocks > 0 && cached_bytes_ + cache_cost(page.size) <= room_for_stored()) {
     cached_bytes_ += cache_cost(page.size);
   } else {
     page.cached.reset();
   }
 }
 
-void PageLog::make_room(size_t bytes) {
-  while (cached_bytes_ > 0 && cached_bytes_ + bytes > cache_limit_) {
+void PageLog::evict_down_to(size_t bytes) {
+  while (cached_bytes_ > bytes) {
     if (next_victim_ < manifest_.first_page || next_victim_ >= first_unstored_) {
       next_victim_ = manifest_.first_page;
     }
@@ -187,7 +236,13 @@ void PageLog::make_room(size_t bytes) {
 
 void PageLog::uncache(uint64_t number) {
   Page& victim = page(number);
-  if (victim.cached && number < first_unstored_) cached_bytes_ -= cache_cost(victim.size);
+  if (!victim.cached) return;
+  if (withheld_.contains(number)) {
+    if (victim.deletes) return;  // The local store may yet need its deletions.
+    withheld_bytes_ -= cache_cost(victim.size);
+  } else if (number < first_unstored_) {
+    cached_bytes_ -= cache_cost(victim.size);
+  }
   victim.cached.reset();
 }
 
@@ -205,7 +260,7 @@ void PageLog::delete_retired(StateChanges& out) {
   }
 
   constexpr uint64_t spare_deletes = 1024;
-  const uint64_t added = manifest_.end_page - first_unstored_;
+  const uint64_t added = manifest_.end_page - first_of_cut_;
   const uint64_t end =
       std::min(manifest_.first_untrimmed, manifest_.first_logged + added + spare_deletes);
   while (manifest_.first_logged < end) out.logged.push_back({key_of(manifest_.first_logged++)});

@@ -26,7 +26,7 @@ std::string unspaced(std::string text) {
 std::vector<std::string> hex(const std::vector<StateRecord>& records) {
   std::vector<std::string> lines;
   lines.reserve(records.size());
-  for (const auto& [key, value] : records) {
+  for (const auto& [key, value, is_withheld] : records) {
     lines.push_back(hex(key) + "=" + (value ? hex(*value) : "null"));
   }
   return lines;

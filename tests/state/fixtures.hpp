@@ -80,7 +80,7 @@ struct DedupShard {
   /// What compaction would leave of the changelog, tombstones gone too.
   std::map<std::string, std::string> live_records() const {
     std::map<std::string, std::string> live;
-    for (const auto& [key, value] : changelog) {
+    for (const auto& [key, value, is_withheld] : changelog) {
       if (value) {
         live[key] = *value;
       } else {

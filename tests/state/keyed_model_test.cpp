@@ -27,7 +27,7 @@ struct Model {
   std::array<std::multimap<Millis, std::string>, 2> timers;
 };
 
-class KeyedModel : public ::testing::TestWithParam<std::tuple<StateBackend, size_t>> {
+class KeyedModel : public ::testing::TestWithParam<std::tuple<StateBackend, size_t, Millis>> {
  protected:
   size_t below(size_t bound) { return random_() % bound; }
 
@@ -169,7 +169,7 @@ class KeyedModel : public ::testing::TestWithParam<std::tuple<StateBackend, size
   }
 
   std::mt19937_64 random_{test_seed()};
-  KeyedShard shard_{std::get<0>(GetParam()), std::get<1>(GetParam())};
+  KeyedShard shard_{std::get<0>(GetParam()), std::get<1>(GetParam()), std::get<2>(GetParam())};
   Model model_;
   Model committed_;
   Millis now_ = -3000;
@@ -178,26 +178,28 @@ class KeyedModel : public ::testing::TestWithParam<std::tuple<StateBackend, size
 TEST_P(KeyedModel, AgreesThroughCutsCrashesRestoresAndBackendSwitches) {
   for (int step = 0; step < 15'000; ++step) {
     now_ += static_cast<Millis>(below(2));
-    shard_.store->set_now(now_);
+    shard_.set_now(now_);
     shard_.store->prefetch(text(800));
     shard_.store->select(below(2) == 0 ? text(2) : text(800));
     below(3) == 0 ? use_timers() : use_state();
     ASSERT_FALSE(HasFailure()) << "at step " << step;
     if (below(150) == 0) cut_or_crash();
   }
-  shard_.store->set_now(now_);
+  shard_.set_now(now_);
   check_and_remove_all();
 
-  shard_.store->set_now(now_ + 4000);
+  shard_.set_now(now_ + 4000);
   shard_.rest();
   EXPECT_EQ(shard_.changelog.size(), 1) << "only the manifest should be left";
 }
 
 INSTANTIATE_TEST_SUITE_P(Stores, KeyedModel,
-                         ::testing::Values(std::tuple(StateBackend::memory, 1 << 20),
-                                           std::tuple(StateBackend::leveldb, 16 << 20),
-                                           std::tuple(StateBackend::leveldb, 100 << 10),
-                                           std::tuple(StateBackend::leveldb, 0)));
+                         ::testing::Values(std::tuple(StateBackend::memory, 1 << 20, 0),
+                                           std::tuple(StateBackend::leveldb, 16 << 20, 0),
+                                           std::tuple(StateBackend::leveldb, 16 << 20, 300),
+                                           std::tuple(StateBackend::leveldb, 1 << 20, 20'000),
+                                           std::tuple(StateBackend::leveldb, 100 << 10, 300),
+                                           std::tuple(StateBackend::leveldb, 0, 0)));
 
 }  // namespace
 }  // namespace weir::testing

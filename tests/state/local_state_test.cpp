@@ -163,7 +163,7 @@ TEST_F(LocalStateTest, AFileInPlaceOfTheDirectoryIsNamed) {
 TEST_F(LocalStateTest, ANewerFormatIsRefusedAndLeftAlone) {
   fill(open(), 0);
   state.reset();
-  dir.write("format", "2\n");
+  dir.write("format", "3\n");
   EXPECT_THAT([&] { open(); }, ThrowsMessage<StateError>(HasSubstr("run a newer weir")));
   dir.write("format", "1\n");
   EXPECT_EQ(records_in(open(), 0), 2);
