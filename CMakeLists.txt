@@ -23,6 +23,8 @@ include(cmake/dependencies.cmake)
 include(cmake/precompiled.cmake)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# Two words that were just stored are slow to load as one vector, which the compiler would often do.
+add_compile_options(-fno-tree-slp-vectorize)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_library(weir_allocator INTERFACE)

@@ -29,6 +29,12 @@ class Arena {
     return new (allocate(sizeof(T))) T(value);
   }
 
+  /// Filling it in is quicker than having a new object copied, which stalls the CPU.
+  template <class T>
+  T* make() {
+    return make_array<T>(1);
+  }
+
   template <class T>
   T* make_array(size_t count) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= alignment);

@@ -25,8 +25,9 @@ struct Records {
   static constexpr size_t weight_per_record = 128;
 
   /// Keeps a record whose bytes already lie in `arena`.
-  void add(const Record& record) {
-    items.push_back(record);
+  void add(const Record& record) { weigh(items.emplace_back(record)); }
+  /// For a record that was built within `items`.
+  void weigh(const Record& record) {
     weight += record.key.size() + record.value.size() + record.headers.size() + weight_per_record;
   }
   bool full() const { return weight >= full_weight; }

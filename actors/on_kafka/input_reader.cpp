@@ -100,21 +100,24 @@ void InputReader::fill(Records& records) {
 }
 
 void InputReader::add(const kafka::Consumer::Message& message, Records& records) {
-  Record record = message.record;
+  const Record& read = message.record;
   // The end of a partition steps over transaction markers and aborted records.
   const int64_t after =
-      std::min(message.is_end ? record.offset : record.offset + 1, limits_[message.input]);
+      std::min(message.is_end ? read.offset : read.offset + 1, limits_[message.input]);
   if (after <= next_[message.input]) return;
   Range& range = range_of(message.input, records);
   range.to.offset = next_[message.input] = after;
-  if (record.offset >= after) return;
+  if (read.offset >= after) return;
 
+  Record& record = records.items.emplace_back();
   record.range = &range;
-  record.key = records.arena.copy(record.key);
-  record.value = records.arena.copy(record.value);
-  record.headers = records.arena.copy(record.headers);
+  record.offset = read.offset;
+  record.timestamp = read.timestamp;
+  record.key = records.arena.copy(read.key);
+  record.value = records.arena.copy(read.value);
+  record.headers = records.arena.copy(read.headers);
   if (is_replay(range.input)) record.timestamp = checked_replay(record).timestamp;
-  records.add(record);
+  records.weigh(record);
 }
 
 Range& InputReader::range_of(size_t input, Records& records) {

@@ -45,11 +45,11 @@ std::optional<Rejection> Decoder::read(Event& event, Arena& arena) {
 }
 
 void Decoder::decode(const Record& record, Batch& batch) {
-  Event* event = batch.arena.make(
-      Event{.record = &record,
-            .value = record.value,
-            .author = index(),
-            .order = static_cast<uint32_t>(&record - batch.records->items.data())});
+  auto* event = batch.arena.make<Event>();
+  event->record = &record;
+  event->value = record.value;
+  event->author = index();
+  event->order = static_cast<uint32_t>(&record - batch.records->items.data());
   if (record.oversized) {
     dead_letter(batch, *event,
                 make_rejection(batch.arena, "too-large", "the record is longer than {} MiB",

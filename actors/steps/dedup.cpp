@@ -53,7 +53,9 @@ void Dedup::judge_new(Events events, Batch& batch) {
   items_.clear();
   for (size_t index = 0; index < events.size(); ++index) {
     prefetch_events(events, index);
-    items_.push_back({events[index], fingerprint(events[index]->key, seed_)});
+    Item& item = items_.emplace_back();
+    item.event = events[index];
+    item.key = fingerprint(item.event->key, seed_);
   }
   batch.output_bytes += items_.size() * stored_bytes_per_key * (compares() ? 2 : 1);
   for (Item& item : compares() ? std::span(items_) : std::span<Item>())

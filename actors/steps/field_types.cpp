@@ -16,53 +16,55 @@ namespace {
 
 using config::to_lower;
 using config::trim_blanks;
-using Typed = std::optional<Value>;
+
+/// What a conversion gives when it fails.
+constexpr Value unfit;
 
 bool equal_in_any_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, to_lower, to_lower);
 }
 
-Typed to_string(Value value) {
+Value to_string(Value value) {
   if (value.is(Kind::string)) return value;
   if (value.is(Kind::number)) return Value::plain_string(value.text());
   if (value.is(Kind::boolean)) return Value::plain_string(value.as_boolean() ? "true" : "false");
-  return std::nullopt;
+  return unfit;
 }
 
-Typed to_integer(Value value) {
-  if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
+Value to_integer(Value value) {
+  if (!value.is(Kind::number) && !value.is(Kind::string)) return unfit;
   const auto whole = exact_integer(trim_blanks(value.text()));
-  return whole ? Typed(Value::integer(*whole)) : std::nullopt;
+  return whole ? Value::integer(*whole) : unfit;
 }
 
-[[gnu::noinline]] Typed to_float(Value value) {
-  if (!value.is(Kind::number) && !value.is(Kind::string)) return std::nullopt;
+[[gnu::noinline]] Value to_float(Value value) {
+  if (!value.is(Kind::number) && !value.is(Kind::string)) return unfit;
   if (value.is(Kind::number) && value.text().find_first_of(".eE") != std::string_view::npos) {
     return value;
   }
   const auto text = trim_blanks(value.text());
-  if (!Decimal::parse(text)) return std::nullopt;
+  if (!Decimal::parse(text)) return unfit;
   const double real = to_real(Value::number(text.substr(text.starts_with('+') ? 1 : 0)));
-  return std::isfinite(real) ? Typed(Value::real(real)) : std::nullopt;
+  return std::isfinite(real) ? Value::real(real) : unfit;
 }
 
-[[gnu::noinline]] Typed to_boolean(Value value) {
+[[gnu::noinline]] Value to_boolean(Value value) {
   if (value.is(Kind::boolean)) return value;
   if (value.is(Kind::number)) {
     const auto whole = exact_integer(value);
-    return whole ? Typed(Value::boolean(*whole != 0)) : std::nullopt;
+    return whole ? Value::boolean(*whole != 0) : unfit;
   }
-  if (!value.is(Kind::string)) return std::nullopt;
+  if (!value.is(Kind::string)) return unfit;
   if (equal_in_any_case(trim_blanks(value.text()), "true")) return Value::boolean(true);
   if (equal_in_any_case(trim_blanks(value.text()), "false")) return Value::boolean(false);
-  return std::nullopt;
+  return unfit;
 }
 
-Typed to_uuid(Value value, Arena& arena) {
+Value to_uuid(Value value, Arena& arena) {
   static constexpr std::string_view shape = "00000000-0000-0000-0000-000000000000";
-  if (!value.is(Kind::string)) return std::nullopt;
+  if (!value.is(Kind::string)) return unfit;
   const auto text = trim_blanks(value.text());
-  if (text.size() != shape.size()) return std::nullopt;
+  if (text.size() != shape.size()) return unfit;
 
   using Vector [[gnu::vector_size(16)]] = uint8_t;
   Vector wrong{};
@@ -79,15 +81,14 @@ Typed to_uuid(Value value, Arena& arena) {
     const auto halves = std::bit_cast<std::array<uint64_t, 2>>(flags);
     return (halves[0] | halves[1]) != 0;
   };
-  if (any(wrong)) return std::nullopt;
+  if (any(wrong)) return unfit;
   if (!any(upper)) return Value::plain_string(text);
   char* lower = arena.allocate(text.size());
   std::ranges::transform(text, lower, to_lower);
   return Value::plain_string({lower, text.size()});
 }
 
-Typed to_enumeration(Value value, const std::vector<std::string>& known) {
-  if (value.is_null()) return std::nullopt;
+Value to_enumeration(Value value, const std::vector<std::string>& known) {
   const auto is_exact = [&](const auto& name) { return same_text(name, value.text()); };
   if (!value.is(Kind::string) || std::ranges::any_of(known, is_exact)) return value;
   const auto text = trim_blanks(value.text());
@@ -96,10 +97,10 @@ Typed to_enumeration(Value value, const std::vector<std::string>& known) {
   return found == known.end() ? value : Value::string(*found);
 }
 
-Typed to_time(Value value, int64_t nanos_per_unit) {
-  if (value.is_null()) return std::nullopt;
+Value to_time(Value value, int64_t nanos_per_unit) {
+  if (value.is_null()) return unfit;
   const auto time = to_epoch_millis(value, nanos_per_unit);
-  return time ? Typed(Value::integer(*time)) : std::nullopt;
+  return time ? Value::integer(*time) : unfit;
 }
 
 /// Avro and Protobuf give numbers that have no text.
@@ -121,7 +122,7 @@ bool has_its_type(const DeclaredField& field, Value value) {
           (field.type == FieldType::time && field.nanos_per_unit == nanos_per_milli));
 }
 
-Typed convert(const DeclaredField& field, Value value, Arena& arena) {
+Value convert(const DeclaredField& field, Value value, Arena& arena) {
   switch (field.type) {
     case FieldType::string:
       return to_string(value);
@@ -138,7 +139,7 @@ Typed convert(const DeclaredField& field, Value value, Arena& arena) {
     case FieldType::time:
       return to_time(value, field.nanos_per_unit);
   }
-  return std::nullopt;
+  return unfit;
 }
 
 std::string_view describe(FieldType type) {
@@ -183,9 +184,9 @@ bool same_json(const DeclaredField& field, Value before, Value after) {
 
 std::optional<Rejection> apply_declaration(const DeclaredField& field, Value& value, Arena& arena) {
   if (has_its_type(field, value)) return std::nullopt;
-  const Typed typed = convert(field, with_digits(value, arena), arena);
-  if (!typed) return refuse_unless_absent(field, value, arena);
-  value = *typed;
+  const Value typed = convert(field, with_digits(value, arena), arena);
+  if (typed.is_null()) return refuse_unless_absent(field, value, arena);
+  value = typed;
   return std::nullopt;
 }
 

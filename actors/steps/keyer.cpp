@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/steps/field_types.hpp"
+#include "actors/steps/prefetch_events.hpp"
 #include "messages/key.hpp"
 
 namespace weir {
@@ -22,13 +23,16 @@ Events Keyer::key_events(Batch& batch) {
   latest_.clear();
   for (uint8_t index = 0; const Keying::Side& side : keying.sides) {
     const auto before = std::ssize(keyed_);
-    for (const Event* event : gather(batch, side.inputs, merged_)) {
+    const Events events = gather(batch, side.inputs, merged_);
+    for (size_t at = 0; const Event* event : events) {
+      prefetch_events(events, at++);
       Event& keyed = *keyed_.emplace_back(batch.arena.make(*event));
       keyed.key = {};
       keyed.timing = nullptr;
       attach_key(side, keyed, batch.arena);
       if (!is_timed) continue;
-      Timing* timing = batch.arena.make(Timing{.side = index});
+      Timing* timing = batch.arena.make<Timing>();
+      timing->side = index;
       keyed.timing = timing;
       if (side.time && !keyed.key.empty()) attach_time(*side.time, keyed, *timing, batch);
     }

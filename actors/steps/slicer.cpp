@@ -1,7 +1,5 @@
 #include "actors/steps/slicer.hpp"
 
-#include <algorithm>
-
 #include "messages/key.hpp"
 
 namespace weir {
@@ -41,16 +39,17 @@ void Slicer::mark_times(Batch& batch) const {
 }
 
 void Slicer::send_home(PortId port, Batch& batch) const {
-  for (Events rest = batch.ports[port]; !rest.empty();) {
-    const Range* range = rest.front()->record->range;
-    const auto end = std::ranges::find_if(rest, [&](auto* e) { return e->record->range != range; });
-    const Events run(rest.begin(), end);
-    rest = rest.subspan(run.size());
+  const Events all = batch.ports[port];
+  auto* offsets = batch.arena.make_array<int64_t>(all.size());
+  for (size_t end = 0; end < all.size();) {
+    const size_t first = end;
+    const Range* range = all[first]->record->range;
+    for (; end < all.size() && all[end]->record->range == range; ++end)
+      offsets[end] = all[end]->record->offset;
+    const Events run = all.subspan(first, end - first);
 
     Slice& slice = batch.slices[home_shard(range->input, plan_.shards)];
-    auto* offsets = batch.arena.make_array<int64_t>(run.size());
-    std::ranges::transform(run, offsets, [](const Event* event) { return event->record->offset; });
-    slice.tallies.push_back({range, port, {offsets, run.size()}});
+    slice.tallies.push_back({range, port, {offsets + first, run.size()}});
     if (plan_.ports[port].goes_home) {
       auto& events = slice.batch->ports[port];
       events.insert(events.end(), run.begin(), run.end());

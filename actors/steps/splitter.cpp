@@ -1,5 +1,6 @@
 #include "actors/steps/splitter.hpp"
 
+#include "actors/steps/prefetch_events.hpp"
 #include "config/condition.hpp"
 
 namespace weir {
@@ -13,7 +14,10 @@ Splitter::Splitter(const JobPlan& plan, const Step& step, const SplitSpec& split
 }
 
 void Splitter::process(Events events, Batch& batch) {
-  for (Event* event : events) route(event, batch);
+  for (size_t index = 0; Event * event : events) {
+    prefetch_events(events, index++);
+    route(event, batch);
+  }
 }
 
 void Splitter::route(Event* event, Batch& batch) const {

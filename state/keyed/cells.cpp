@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "messages/prefetch.hpp"
 #include "state/keyed/node.hpp"
 
 namespace weir::keyed {
@@ -59,7 +60,9 @@ void Cells::cut(Millis now, StateChanges& out) {
   const size_t records_before = out.logged.size();
   blocks_.begin_cut(now);
   for (size_t place = 0; place < changed_.size(); ++place) {
-    blocks_.prefetch_index(changed_[std::min(place + 8, changed_.size() - 1)].id);
+    const Changed& ahead = changed_[std::min(place + 8, changed_.size() - 1)];
+    blocks_.prefetch_index(ahead.id);
+    weir::prefetch(ahead.draft.view().data(), std::min(ahead.draft.size(), 8 * cache_line));
     const auto& [id, stored_size, draft] = changed_[place];
     const std::string_view bytes = draft.view();
     for (size_t at = 0; at < std::max(stored_size, bytes.size()); at += Blocks::max_size) {
