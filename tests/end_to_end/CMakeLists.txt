@@ -21,7 +21,7 @@ weir_test(cluster_test
 
 weir_test(join_job_test
   SOURCES joins_test.cpp
-  LIBRARIES weir_test_support fmt::fmt
+  LIBRARIES weir_state weir_test_support fmt::fmt
   PROPERTIES RESOURCE_LOCK red-green-topics
 )
 

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "messages/time.hpp"
+#include "state/local_state.hpp"
 #include "tests/support/cluster_test.hpp"
 #include "tests/support/wait.hpp"
 
@@ -234,6 +235,35 @@ TEST_F(RedGreenKafka, OnOneNodeAnOutageLongerThanTheTtlUnpairsOnlyLoneEvents) {
   wait_until("the TTL is over", [&] { return wall_clock() > expired; });
   nodes_.emplace_back(arguments());
   expect_outputs();
+}
+
+TEST_F(RedGreenKafka, ARestartBringsBackPagesThatWereWithheldFromItsStore) {
+  const auto store = state_ / "red-green" / "kafka";
+  send("red", visits_.red);
+  ASSERT_TRUE(exited(run_to_end(), 0));
+  EXPECT_TRUE(LocalState(store, {}).stored(0).value().lacks_after);
+  EXPECT_EQ(LocalState(store, {}).disk_bytes(0), 0);
+
+  ASSERT_TRUE(exited(run_to_end(), 0, "(16 from a local store)"));
+  EXPECT_FALSE(LocalState(store, {}).stored(0).value().lacks_after);
+  send("green", visits_.green);
+  WeirProcess node(arguments());
+  const Strings& expected = visits_.expected.at("result");
+  node.run_until("all are paired",
+                 [&] { return broker_.read("result").size() >= expected.size(); });
+  EXPECT_EQ(difference({{"result", expected}}, {{"result", broker_.read_values("result")}}), "");
+}
+
+TEST_F(RedGreenKafka, AStoreThatWithheldPagesIsDroppedIfTheChangelogLacksItsLastCommit) {
+  send("red", visits_.red);
+  ASSERT_TRUE(exited(run_to_end(), 0));
+  {
+    LocalState state(state_ / "red-green" / "kafka", {});
+    ShardWrite ahead{.shard = 0, .stored = state.stored(0).value()};
+    ++ahead.stored.changelog_offset;
+    state.write({&ahead, 1});
+  }
+  EXPECT_TRUE(exited(run_to_end(), 0, "(0 from a local store)"));
 }
 
 using JoinKafka = ClusterTest;

@@ -8,6 +8,7 @@
 #include "messages/json_writer.hpp"
 #include "messages/key.hpp"
 #include "messages/number.hpp"
+#include "messages/plain_text.hpp"
 
 namespace weir {
 namespace {
@@ -183,6 +184,15 @@ TEST(FieldTable, FindsEachOfManyFields) {
     EXPECT_EQ(table.root().member(absent), nullptr);
 }
 
+TEST(FieldTable, TellsNamesOfEveryLengthApart) {
+  FieldTable table;
+  for (size_t size = 40; size-- > 0;) table.slot({std::string(size, 'a')});
+  for (size_t size = 0; size < 40; ++size) {
+    EXPECT_EQ(table.root().member(std::string(size, 'a'))->slot, 39 - size);
+    EXPECT_EQ(table.root().member(std::string(size, 'a') + 'b'), nullptr);
+  }
+}
+
 TEST(JsonReader, RefusesEveryBareControlCharacterInAString) {
   at_every_place([](const std::string& before, const std::string& after) {
     for (char control = 0; control < ' '; ++control) {
@@ -258,6 +268,16 @@ TEST(Text, SameTextSeesEveryByteOfEverySize) {
     EXPECT_FALSE(same_text(text, text + 'a'));
     for (size_t at = 0; at < size; ++at)
       EXPECT_FALSE(same_text(text, std::string(text).replace(at, 1, "b"))) << at << " of " << size;
+  }
+}
+
+TEST(Text, IsPlainAsciiSeesEveryByteOfEverySize) {
+  for (size_t size = 0; size < 40; ++size) {
+    EXPECT_TRUE(is_plain_ascii(std::string(size, ' ')));
+    for (size_t at = 0; at < size; ++at) {
+      for (const char special : {'\x1F', '"', '\\', '\x80'})
+        EXPECT_FALSE(is_plain_ascii(std::string(size, 'a').replace(at, 1, 1, special)));
+    }
   }
 }
 

@@ -97,6 +97,16 @@ TEST_F(LocalStateTest, WritesSurviveReopening) {
   }
 }
 
+TEST_F(LocalStateTest, AStoreOfFormat1OpensWholeAndIsStampedAnew) {
+  fill(open(), 0);
+  state.reset();
+  dir.write("format", "1\n");
+  EXPECT_EQ(records_in(open(), 0), 2);
+  int format = 0;
+  std::ifstream(dir.path() / "format") >> format;
+  EXPECT_EQ(format, 2);
+}
+
 TEST_F(LocalStateTest, AWriteWithNoHeadKeepsTheStoredOne) {
   fill(open(), 0);
   state->write(std::vector<ShardWrite>{{0, {}, {std::nullopt, 8, 9}}, {1, {}, {}}});

@@ -369,6 +369,27 @@ TEST(SeenKeys, AnIncompleteOrLeftoverIndexIsRebuiltAndHandedOverAgain) {
   }
 }
 
+TEST(SeenKeys, ALargeIndexIsStoredInPiecesAndMayBeHeldInPart) {
+  constexpr uint64_t keys = 250'000;  // They reach into a generation of 160 chunks.
+  DedupShard shard(day, roomy);
+  shard.record_range(0, keys, 0);
+  shard.commit(0);
+  EXPECT_EQ(shard.commit(day / 2).derived.size(), 256);
+
+  shard.reopen();
+  EXPECT_EQ(shard.count_held(keys - 1000, keys + 1000), 1000);
+  EXPECT_EQ(shard.commit(day / 2).derived.size(), 256);
+  EXPECT_EQ(shard.commit(day / 2).derived.size(), 2 * 160 - 256 + 1);
+
+  // Room for half of that generation's tags.
+  shard.memory = 384 << 10;
+  shard.reopen();
+  EXPECT_GT(shard.seen->memory(), shard.memory / 2);
+  EXPECT_EQ(shard.count_held(keys - 1000, keys + 1000), 1000);
+  EXPECT_LE(shard.seen->memory(), shard.memory);
+  EXPECT_TRUE(shard.commit(day / 2).empty());
+}
+
 TEST(SeenKeys, APromisedRecordThatIsMissingOrWrongIsDamage) {
   const StateKeys keys(dedup_space);
   const std::string page = keys.part(0, Part::page, 1);
