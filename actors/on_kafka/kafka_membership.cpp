@@ -33,8 +33,13 @@ class KafkaMembership final : public Membership {
 
   bool poll() override {
     if (member_) {
+      const bool had_met_conflict = has_met_conflict_;
       member_->poll(poll_ms);
-      if (has_patterns(kafka_.plan())) follow_patterns();
+      if (has_met_conflict_ != had_met_conflict) {
+        leave();
+      } else if (has_patterns(kafka_.plan())) {
+        follow_patterns();
+      }
     } else if (!try_to_join()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(poll_ms));
     }
@@ -52,7 +57,7 @@ class KafkaMembership final : public Membership {
     const Millis tried_at = now();
     try {
       if (!prepared_) prepare();
-      if (is_alone_ && !twin_is_gone()) return false;
+      if ((is_alone_ || has_met_conflict_) && !twin_is_gone()) return false;
       topics_ = list_topics();
     } catch (const Failure& failure) {
       if (failure.remedy() >= Remedy::halt || now() - began_ > start_patience) throw;
@@ -100,14 +105,28 @@ class KafkaMembership final : public Membership {
     prepared_ = true;
   }
 
-  /// Two nodes with no cluster section share one transactional id, and would fence each other.
+  /// Twins share one transactional id, and would fence each other. A node with no cluster section
+  /// takes any other member for one.
+  bool is_twin(const std::string& address) const {
+    return is_alone_ || address == kafka_.address();
+  }
+
+  std::vector<std::string> member_addresses() const {
+    std::vector<std::string> addresses;
+    for (const auto& member : kafka_.group().describe().members)
+      addresses.push_back(KafkaJob::address_of(member));
+    return addresses;
+  }
+
   bool twin_is_gone() {
-    if (kafka_.group().describe().members.empty()) return true;
+    if (std::ranges::none_of(member_addresses(), [&](const auto& each) { return is_twin(each); }))
+      return true;
     const Millis session = kafka_.session_timeout();
     if (!waiting_since_) {
       waiting_since_ = now();
       log_info(kafka_.plan().label(),
-               "group {} has a member; if it has died, its session ends within {} ms",
+               "group {} has a member in this node's place; if it has died, its session ends "
+               "within {} ms",
                kafka_.plan().group_id, session);
     }
     if (now() - *waiting_since_ > 2 * session) throw twin();
@@ -115,6 +134,10 @@ class KafkaMembership final : public Membership {
   }
 
   Failure twin() const {
+    if (!is_alone_) {
+      return {Remedy::refuse, "two nodes advertise {}; give each its own cluster.advertise",
+              kafka_.address()};
+    }
     return {Remedy::refuse,
             "another process is in group {}; to share the job between nodes, give each a `cluster` "
             "section with `listen` and `advertise`, or to run it twice, give it another `group-id`",
@@ -125,17 +148,13 @@ class KafkaMembership final : public Membership {
   std::optional<Failure> find_conflict() const {
     std::vector<std::string> addresses;
     try {
-      for (const auto& member : kafka_.group().describe().members) {
-        addresses.push_back(KafkaJob::address_of(member));
-      }
+      addresses = member_addresses();
     } catch (const Failure&) {
       return std::nullopt;  // The run meets the same trouble, and deals with it.
     }
-    if (is_alone_) return addresses.size() > 1 ? std::optional(twin()) : std::nullopt;
-    if (std::ranges::count(addresses, kafka_.address()) > 1) {
-      return Failure(Remedy::refuse, "two nodes advertise {}; give each its own cluster.advertise",
-                     kafka_.address());
-    }
+    if (std::ranges::count_if(addresses, [&](const auto& each) { return is_twin(each); }) > 1)
+      return twin();
+    if (is_alone_) return std::nullopt;
     for (const std::string& address : addresses) {
       if (Address::parse(address)) continue;
       return Failure(Remedy::refuse,
@@ -146,12 +165,15 @@ class KafkaMembership final : public Membership {
   }
 
   void begin_term(const kafka::Assignment& assignment) {
-    const bool is_newcomer = !std::exchange(has_had_term_, true);
     if (const auto conflict = find_conflict()) {
-      if (is_newcomer) throw Failure(*conflict);
-      log_warning(kafka_.plan().label(), "waiting for a newcomer to leave: {}", conflict->what());
+      if (has_had_term_) {
+        log_warning(kafka_.plan().label(), "waiting for a newcomer to leave: {}", conflict->what());
+      } else if (is_alone_ || std::exchange(has_met_conflict_, true)) {
+        throw Failure(*conflict);
+      }
       return;
     }
+    has_had_term_ = true;
     auto term = std::make_shared<KafkaTerm>(kafka_, state_, assignment);
     term->goal = goal_;
     term->drain = options_.drain;
@@ -165,6 +187,9 @@ class KafkaMembership final : public Membership {
   Cancellation never_;
   Millis began_;
   bool has_had_term_ = false;
+  /// A node that died while joining stays a member for a session. Its successor waits outside the
+  /// group, so as not to hold up a twin that is alive.
+  bool has_met_conflict_ = false;
   bool prepared_ = false;
   std::vector<std::string> topics_;
   Millis listed_at_ = 0;

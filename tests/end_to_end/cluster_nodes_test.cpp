@@ -24,6 +24,8 @@ namespace fs = std::filesystem;
 class Cluster : public ClusterTest {
  protected:
   Cluster() { define_job(dedup_steps); }
+
+  bool has_run(int number) { return node(number).log().find("msg=\"running") != std::string::npos; }
 };
 
 /// One member of each element of a status list, as JSON.
@@ -189,6 +191,35 @@ TEST_F(Cluster, TwoNodesWithOneAddressCorruptNothing) {
 
   EXPECT_TRUE(exited(start(1, {"--until-end"}).wait(), 0));
   EXPECT_EQ(difference_from(events(0, sent)), "");
+}
+
+TEST_F(Cluster, ANewcomerWithALiveNodesAddressGivesUp) {
+  create_topics(2);
+  start_nodes(1);
+  EXPECT_TRUE(exited(start(2, {"--set", "cluster.advertise=" + address(1)}).wait(), 2,
+                     "two nodes advertise " + address(1)));
+  spread(events(0, 100));
+  KafkaJobTest::catch_up(node(1));
+  EXPECT_EQ(difference_from(events(0, 100)), "");
+}
+
+TEST_F(Cluster, ANodeThatDiedWhileJoiningIsNotItsSuccessorsTwin) {
+  create_topics(2);
+  set("kafka.consumer.session.timeout.ms", "5000");
+  start_nodes(1);
+  // This holds the rebalance open, so that both lives of node 2 are in the next generation.
+  node(1).signal(SIGSTOP);
+  for (const int members : {2, 3}) {
+    start(2);
+    run_until("node 2 joins", [&] { return broker_.member_count(job_) >= members || has_run(2); });
+    if (members == 2) node(2).stop(SIGKILL);
+  }
+  node(1).signal(SIGCONT);
+
+  run_until("node 2 runs", [&] { return has_run(2); });
+  spread(events(0, 100));
+  catch_up();
+  EXPECT_EQ(difference_from(events(0, 100)), "");
 }
 
 TEST_F(Cluster, AStoreFromAnotherJobIsNotTrusted) {
