@@ -77,7 +77,8 @@ ChangelogOffsets Transactions::commit(const Cuts& cuts, const kafka::GroupOffset
 
 void Transactions::send(const Cuts& cuts) {
   // Whenever partitions join the transaction, librdkafka spins for a millisecond and then asks
-  // the broker. A few records for each topic make them join together.
+  // the broker. A few records for each topic and shard make them join together.
+  for (const auto& cut : cuts) log(*cut, 0, 1);
   auto topics = by_topic(cuts);
   for (auto& [topic, pieces] : topics) {
     auto& [target, records] = pieces.front();
@@ -85,19 +86,23 @@ void Transactions::send(const Cuts& cuts) {
     send(*target, records.first(leading));
     records = records.subspan(leading);
   }
-  for (const auto& cut : cuts) log(*cut);
+  for (const auto& cut : cuts) log(*cut, 1, SIZE_MAX);
   for (const auto& [topic, pieces] : topics) {
     for (const auto& [target, records] : pieces) send(*target, records);
   }
 }
 
-void Transactions::log(const Cut& cut) {
+/// Sends records [from, to) of the cut's state, whose last is the head.
+void Transactions::log(const Cut& cut, size_t from, size_t to) {
   std::string headers;
   append_header(headers, job_header, fmt::format("{:016x}", cut.head.job.id));
-  for (const auto& [key, value, is_withheld] : cut.state.logged) {
+  const auto& logged = cut.state.logged;
+  for (; from < std::min(to, logged.size()); ++from) {
+    const auto& [key, value, is_withheld] = logged[from];
     log(cut.shard, key, value ? *value : std::string_view{}, headers);
   }
-  log(cut.shard, head_key, borrowed_.copy(encode_head(cut.head)), headers);
+  if (from == logged.size() && from < to)
+    log(cut.shard, head_key, borrowed_.copy(encode_head(cut.head)), headers);
 }
 
 void Transactions::send(const Target& target, std::span<const Output> records) {

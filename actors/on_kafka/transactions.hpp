@@ -45,7 +45,7 @@ class Transactions {
                const Cancellation& cancellation);
 
   void send(const Cuts& cuts);
-  void log(const Cut& cut);
+  void log(const Cut& cut, size_t from, size_t to);
   void send(const Target& target, std::span<const Output> records);
   void log(ShardId shard, std::string_view key, std::string_view value, std::string_view headers);
   ChangelogOffsets finish(kafka::GroupOffsets offsets);
