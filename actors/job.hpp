@@ -14,13 +14,12 @@ namespace weir {
 
 /// How a job's share of `node.memory` is spent.
 struct Budget {
-  explicit Budget(size_t bytes)
-      : indexes(bytes / 8 * 3),
-        store_buffers(bytes / 8),
-        window(bytes / 8),
-        uncut(bytes / 8),
-        kafka_queues(bytes / 8) {}
+  explicit Budget(size_t bytes);
 
+  /// The least total that gives the indexes this much.
+  static double total_for(double indexes);
+
+  size_t total;
   size_t indexes;
   size_t store_buffers;
   size_t window;  ///< Input that is read but not yet committed: the source's credit.

@@ -12,7 +12,7 @@ namespace {
 // What a dedup step needs for each key that it holds, with the quarter TTL that expiry lags by.
 constexpr double disk_per_key = 32;
 constexpr double changelog_per_key = 26;
-constexpr double index_per_key = 3.5;
+constexpr double index_per_key = 5;
 
 std::string in_units(double bytes) {
   constexpr double mib = 1 << 20;
@@ -39,13 +39,13 @@ void estimate(const Job& stage, size_t node_memory, double rate, const Finding& 
     const bool grows = dedup->ttl == forever;
     const double keys = rate * static_cast<double>(grows ? day : dedup->ttl) / 1000 *
                         (dedup->compare.empty() ? 1 : 2);
-    const double share = static_cast<double>(stage.budget.indexes) /
-                         static_cast<double>(node_memory * stage.keyed_steps());
-    const double memory = keys * index_per_key / share;
+    const double memory =
+        Budget::total_for(keys * index_per_key * static_cast<double>(stage.keyed_steps())) *
+        static_cast<double>(node_memory) / static_cast<double>(stage.budget.total);
     report(
         grows || memory > static_cast<double>(node_memory) ? Verdict::warning : Verdict::fine,
         fmt::format("step {} holds {:.0f} keys{}: {} of disk and, for full speed, {} of "
-                    "node.memory over all nodes, and {} of changelog for each replica",
+                    "node.memory on one node, and {} of changelog for each replica",
                     step.name, keys, grows ? " more each day" : "", in_units(keys * disk_per_key),
                     in_units(memory), in_units(keys * changelog_per_key)));
   }

@@ -2,6 +2,7 @@
 
 #include "actors/cluster/slice_codec.hpp"
 #include "actors/heads.hpp"
+#include "actors/job.hpp"
 #include "actors/on_kafka/topic_catalog.hpp"
 #include "actors/retry_policy.hpp"
 #include "actors/shard_progress.hpp"
@@ -348,6 +349,20 @@ TEST(DescribeTarget, RetentionCountsOnlyWhereTimestampsDeleteRecords) {
   EXPECT_GT(with("cleanup.policy", "compact").max_age, forever / 2);
   EXPECT_GT(with("message.timestamp.type", "LogAppendTime").max_age, forever / 2);
   EXPECT_GT(with("retention.ms", "-1").max_age, forever / 2);
+}
+
+TEST(Budget, ItsSharesFitAndAllGrowWithIt) {
+  for (size_t bytes = 8 << 20; bytes < size_t{1} << 40; bytes += bytes / 3) {
+    const Budget budget(bytes);
+    const Budget larger(2 * bytes);
+    EXPECT_LE(budget.indexes + budget.store_buffers + budget.window + 2 * budget.uncut +
+                  budget.kafka_queues,
+              bytes);
+    EXPECT_GT(larger.window, budget.window);
+    EXPECT_GT(larger.indexes, budget.indexes);
+    EXPECT_NEAR(Budget::total_for(static_cast<double>(budget.indexes)), static_cast<double>(bytes),
+                16);
+  }
 }
 
 }  // namespace
