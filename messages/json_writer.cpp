@@ -46,8 +46,11 @@ struct StringOutput {
 }
 
 [[gnu::noinline]] void append_integer(Text auto& out, int64_t integer) {
-  const fmt::format_int digits(integer);
-  out += std::string_view(digits.data(), digits.size());
+  constexpr size_t longest = 20;
+  const size_t start = out.size();
+  out.resize(start + longest);
+  out.resize(
+      static_cast<size_t>(rapidjson::internal::i64toa(integer, out.data() + start) - out.data()));
 }
 
 template <Text Out>

@@ -5,6 +5,9 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <boost/endian/conversion.hpp>
+
+#include "messages/text.hpp"
 
 namespace weir {
 namespace {
@@ -18,10 +21,25 @@ template <class T>
   return value;
 }
 
+/// Each step joins neighbouring lanes, so that eight digits take three products, not eight.
+[[gnu::always_inline]] inline std::optional<int64_t> parse_eight_digits(const char* text) {
+  constexpr uint64_t each_byte = 0x0101010101010101;
+  uint64_t lanes = boost::endian::little_to_native(load<uint64_t>(text)) ^ '0' * each_byte;
+  if (((lanes | (lanes + 6 * each_byte)) & 0xF0 * each_byte) != 0) return std::nullopt;
+  lanes = (10 * lanes + (lanes >> 8U)) & 0x00FF00FF00FF00FF;
+  lanes = (100 * lanes + (lanes >> 16U)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>(10'000 * lanes + (lanes >> 32U));
+}
+
 /// Up to 18 digits cannot overflow, so they need none of the checks that slow std::from_chars.
 [[gnu::always_inline]] inline std::optional<int64_t> parse_integer(std::string_view text) {
   if (text.empty() || text.size() > 18 || text[0] == '-') return parse_whole<int64_t>(text);
   int64_t value = 0;
+  for (; text.size() >= sizeof(uint64_t); text.remove_prefix(sizeof(uint64_t))) {
+    const auto eight = parse_eight_digits(text.data());
+    if (!eight) return std::nullopt;
+    value = 100'000'000 * value + *eight;
+  }
   for (const char character : text) {
     const auto digit = static_cast<uint8_t>(character - '0');
     if (digit > 9) return std::nullopt;

@@ -115,6 +115,15 @@ TEST(Number, AnIntegerIsExactOrNothing) {
   for (const char* text : {"123", "+0123", "123.000", "1.23e2", "12300E-2"})
     EXPECT_EQ(exact_integer(text), 123) << text;
   EXPECT_EQ(exact_integer("-9.223372036854775808e18"), INT64_MIN);
+  const std::string digits = "9081726354192837465";
+  for (size_t size = 1; size <= digits.size(); ++size) {
+    const std::string text = digits.substr(0, size);
+    EXPECT_EQ(exact_integer(text), std::stoll(text));
+    for (const char wrong : {'/', ':', '?', ' ', 'p', '\0', '\xb5', '\xfa', '\xff'}) {
+      for (size_t at = 0; at < size; ++at)
+        EXPECT_EQ(exact_integer(std::string(text).replace(at, 1, 1, wrong)), std::nullopt);
+    }
+  }
   EXPECT_EQ(exact_integer("0e99999999999999"), 0);
   for (const char* text : {"", "-", ".", "1e", "123.9", "1 ", "0x1", "9223372036854775808", "1e19",
                            "1e99999999999999", "1e-99999999999999"})
