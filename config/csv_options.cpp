@@ -41,13 +41,10 @@ void read_csv_options(StepReader& step, SourceSpec& source) {
     if (std::ranges::count(source.columns, *name) > 0)
       item.fail(excerpt(*name) + " is listed twice");
     source.columns.push_back(*name);
-    step.job.fields.slot({*name});
+    source.column_slots.push_back(step.job.fields.slot({*name}));
   }
   for (const DeclaredField& field : source.fields) {
-    const auto is_its_column = [&](const std::string& column) {
-      return step.job.fields.slot({column}) == field.slot;
-    };
-    if (source.columns.empty() || std::ranges::any_of(source.columns, is_its_column)) continue;
+    if (source.columns.empty() || std::ranges::count(source.column_slots, field.slot) > 0) continue;
     step.options.fail("fields", excerpt(field.name) + " is not one of the columns" +
                                     suggestion(field.name, source.columns));
   }

@@ -61,6 +61,7 @@ struct SourceSpec {
   std::optional<SchemaSpec> key_schema;
   bool key_may_be_text = false;      ///< With Format::json: a key that is not JSON is a string.
   std::vector<std::string> columns;  ///< Of CSV.
+  std::vector<Slot> column_slots;
   char separator = ',';
   Tombstones tombstones = Tombstones::dead_letter;
   std::vector<DeclaredField> fields;

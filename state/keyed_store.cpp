@@ -91,6 +91,8 @@ class TreeStore final : public KeyedStore {
     return std::nullopt;
   }
 
+  void clear_key() override { tree_.erase_prefix(""); }
+
   size_t uncut_bytes() const override {
     return cells_.uncut_bytes() + timers_[0].unstored_bytes() + timers_[1].unstored_bytes() +
            expiries_.unstored_bytes();

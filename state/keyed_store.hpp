@@ -63,6 +63,9 @@ class KeyedStore {
   /// that is the one set first.
   virtual std::optional<Millis> pop_timer(TimeDomain domain, Millis up_to) = 0;
 
+  /// Drops all states and timers of the current key.
+  virtual void clear_key() = 0;
+
   /// The memory that changes since the last cut hold.
   virtual size_t uncut_bytes() const = 0;
   /// Appends what changed, and a bounded amount of clean-up. Call it about once a second even when

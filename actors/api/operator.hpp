@@ -107,7 +107,9 @@ class Context : public Output {
   virtual void count_dropped(Port port, size_t records) = 0;
 
   /// All of an event as bytes to keep in state: payload, meta, record key, headers and origin.
-  virtual std::string_view pack(const Event& event) = 0;
+  std::string_view pack(const Event& event) { return pack_with(event, {}); }
+  /// The same, ending in `note` as it is. `unpack` passes over that.
+  virtual std::string_view pack_with(const Event& event, std::string_view note) = 0;
   virtual const Event& unpack(std::string_view packed) = 0;
 
   /// Adds to a figure from StepOptions::add_counter.

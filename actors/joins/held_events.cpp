@@ -5,6 +5,9 @@
 namespace weir::joins {
 namespace {
 
+/// Making an event's JSON again costs far more time than storing it, but it doubles the state.
+constexpr size_t longest_noted_json = 512;
+
 void count_paired(Context& context, int64_t events) {
   context.count(held, -events);
   context.count(paired, events);
@@ -38,9 +41,10 @@ std::optional<Place> HeldEvents::latest(Millis from, Millis to) const {
 
 void HeldEvents::hold(const Place& place, const Event& event, std::string_view json, bool is_paired,
                       Context& context) {
-  const std::string_view packed = context.pack(event);
-  const std::string_view within =
-      packed.substr(std::min(packed.find(json), packed.size()), json.size());
+  const bool is_noted = json.size() <= longest_noted_json && json != event.value;
+  const std::string_view packed = context.pack_with(event, is_noted ? json : "");
+  const size_t json_at = is_noted ? packed.size() - json.size() : packed.find(json);
+  const std::string_view within = packed.substr(std::min(json_at, packed.size()), json.size());
   events_.put(place, {is_paired, context.now(), event.record->timestamp, packed, within});
   ++size_;
   context.count(is_paired ? paired : held, 1);
@@ -58,16 +62,22 @@ void HeldEvents::mark_paired(const Place& place, Context& context) {
 
 std::vector<Half> HeldEvents::pair_all(Millis to, Millis keep_from, Context& context) {
   std::vector<Half> halves;
-  // Clearing a map is cheaper than erasing each entry.
-  const bool takes_all = keep_from == forever;
+  size_t leaving = 0;
   for_each({never}, to, [&](const Place& place, const HeldEvent& event) {
     halves.push_back(half_of(place, event, context));
-    if (place.time >= keep_from) return mark_paired(place, event, context);
-    if (!event.is_paired) count_paired(context, 1);
-    if (!takes_all) events_.erase(place);
-    --size_;
+    if (place.time >= keep_from) {
+      mark_paired(place, event, context);
+    } else {
+      if (!event.is_paired) count_paired(context, 1);
+      ++leaving;
+    }
+    return halves.size() < size_;
   });
-  if (takes_all) events_.clear();
+  if (leaving > 0 && leaving < size_) {
+    for_each({never}, std::min(to, keep_from),
+             [&](const Place& place, const HeldEvent&) { events_.erase(place); });
+  }
+  size_ -= leaving;
   return halves;
 }
 
@@ -77,8 +87,7 @@ void HeldEvents::release(const Place& place, const HeldEvent& event, api::Port p
     context.emit(port, context.unpack(event.packed));
     context.count(held, -1);
   }
-  events_.erase(place);
-  --size_;
+  if (--size_ > 0) events_.erase(place);
 }
 
 void HeldEvents::release(const Place& place, api::Port port, Context& context) {

@@ -50,6 +50,11 @@ class HeldEvents {
   /// Of the events before `to`, sends those past the first `limit` to `overflow`, a bounded number
   /// a call. Returns whether there were any.
   bool shed_overflow(Millis to, size_t limit, Context& context);
+  /// The last events to leave stay stored until this is called, since clearing the whole key is
+  /// cheaper and often follows.
+  void erase_leftovers() {
+    if (empty()) events_.clear();
+  }
 
  private:
   MapState<Place, HeldEvent> events_;

@@ -7,6 +7,7 @@ namespace weir::joins {
 Join::Join(KeyedStore& store, api::Port product_port)
     : sides_{{store, "l", key_.events.left}, {store, "r", key_.events.right}},
       pairs_(store, product_port, key_.pairs_owed),
+      store_(store),
       summary_(store, "s") {}
 
 void Join::on_event(Side side, const Event& event, Context& context) {
@@ -22,6 +23,9 @@ void Join::on_event(Side side, const Event& event, Context& context) {
 void Join::on_timer(TimeDomain /*domain*/, Context& context) {
   key_ = summary_.get().value();
   key_.pairs_owed > 0 ? pairs_.pay_piece(context) : settle(context);
+  if (timer() != forever) {
+    for (const Side side : both_sides) sides_[side].erase_leftovers();
+  }
   save(forever, context);
 }
 
@@ -30,7 +34,7 @@ void Join::save(Millis timer_before, Context& context) {
     if (timer_before != forever) context.cancel_timer(context.clock(), timer_before);
     if (timer() != forever) context.set_timer(context.clock(), timer());
   }
-  timer() == forever ? summary_.clear() : summary_.set(key_);
+  timer() == forever ? store_.clear_key() : summary_.set(key_);
 }
 
 Millis Join::earliest() const {

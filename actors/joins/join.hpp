@@ -23,7 +23,8 @@ class Join : public api::TwoInputOperator {
   };
 
   virtual void take(Arrival arrival, Context& context) = 0;
-  /// Does a bounded part of what is due. Unless it moves `due`, it is called again.
+  /// Does a bounded part of what is due. Unless it moves `due`, it is called again. Events are held
+  /// only in `take`, and let go of only here.
   virtual void settle(Context& context) = 0;
 
   void hold(const Arrival& arrival, Context& context, bool is_paired = false) {
@@ -45,6 +46,7 @@ class Join : public api::TwoInputOperator {
   Millis timer() const { return key_.pairs_owed > 0 ? never : key_.due; }
   void save(Millis timer_before, Context& context);
 
+  KeyedStore& store_;
   ValueState<KeySummary> summary_;
 };
 

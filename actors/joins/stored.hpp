@@ -53,7 +53,7 @@ struct HeldEvent {
   Millis arrived = 0;
   Millis timestamp = 0;
   std::string_view packed;
-  /// Within `packed`. Empty if the payload is not already the JSON that a pair needs.
+  /// Within `packed`. Empty if the JSON that a pair needs must be made again.
   std::string_view json;
 };
 

@@ -38,13 +38,13 @@ std::vector<JsonMember> retype(Value container, const FieldTable::Node& node, co
   return members;
 }
 
-/// Every column has a slot.
 std::vector<JsonMember> columns_of(const JobPlan& plan, const Event& event) {
-  const auto& columns = std::get<SourceSpec>(plan.steps[event.author].spec).columns;
-  std::vector<JsonMember> members;
-  members.reserve(columns.size());
-  for (const std::string& column : columns)
-    members.push_back({column, event.fields[*plan.fields.root().member(column)->slot]});
+  const auto& source = std::get<SourceSpec>(plan.steps[event.author].spec);
+  std::vector<JsonMember> members(source.columns.size());
+  for (size_t index = 0; index < members.size(); ++index) {
+    members[index].name = source.columns[index];
+    members[index].value = event.fields[source.column_slots[index]];
+  }
   return members;
 }
 

@@ -39,6 +39,12 @@ void EventPacker::pack(const Event& event, Out& out) const {
 template void EventPacker::pack(const Event&, std::string&) const;
 template void EventPacker::pack(const Event&, TextBuffer&) const;
 
+/// No meta has the empty name.
+void EventPacker::add_note(std::string_view note, TextBuffer& out) {
+  BasicByteWriter writer(out);
+  put_value(writer.put_text(""), Value::string(note));
+}
+
 Event EventPacker::unpack(std::string_view input, std::string_view packed, Arena& arena) {
   ByteReader in(packed);
   Record* record = arena.make(Record{.range = range_of(input),

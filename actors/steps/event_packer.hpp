@@ -19,6 +19,8 @@ class EventPacker {
   std::string_view pack_input(const Input& input);
   template <Text Out>
   void pack(const Event& event, Out& out) const;
+  /// Ends a packed event with bytes that `unpack` passes over.
+  static void add_note(std::string_view note, TextBuffer& out);
 
   /// The event borrows from `packed`. Throws FormatError.
   Event unpack(std::string_view input, std::string_view packed, Arena& arena);

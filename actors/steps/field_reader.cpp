@@ -37,10 +37,8 @@ FieldReader::FieldReader(const JobPlan& plan)
   for (uint32_t index = 0; index < plan.steps.size(); ++index) {
     const auto* source = std::get_if<SourceSpec>(&plan.steps[index].spec);
     if (source != nullptr && source->schema) codecs_.try_emplace(index, *source->schema);
-    if (source == nullptr || source->format != Format::csv) continue;
-    Csv& csv = csv_.emplace(index, Csv{CsvParser(source->separator)}).first->second;
-    for (const std::string& column : source->columns)
-      csv.slots.push_back(*plan.fields.root().member(column)->slot);
+    if (source != nullptr && source->format == Format::csv)
+      csv_.try_emplace(index, source->separator);
   }
 }
 
@@ -98,7 +96,8 @@ std::optional<Rejection> FieldReader::read_json(const Event& event, Value* slots
 std::optional<Rejection> FieldReader::read_csv(const Event& event, Value* slots, Arena& arena) {
   if (event.value.empty()) return Rejection{"empty-value", "the value is empty, which is no row"};
   if (!is_utf8(event.value)) return Rejection{"invalid-utf8", "the value is not UTF-8 text"};
-  auto& [parser, columns] = csv_.at(event.author);
+  CsvParser& parser = csv_.at(event.author);
+  const auto& columns = std::get<SourceSpec>(plan_.steps[event.author].spec).column_slots;
   if (const auto why = parser.split(without_bom(event.value), arena))
     return make_rejection(arena, "invalid-csv", "not a row of CSV: {}", *why);
   const auto& cells = parser.cells();

@@ -21,11 +21,6 @@ class FieldReader {
   std::optional<Rejection> read(Event& event, Arena& arena);
 
  private:
-  struct Csv {
-    CsvParser parser;
-    std::vector<Slot> slots;  ///< Of the columns.
-  };
-
   std::optional<Rejection> read_payload(Format format, const Event& event, Value* slots,
                                         Arena& arena);
   std::optional<Rejection> read_json(const Event& event, Value* slots, Arena& arena);
@@ -33,7 +28,7 @@ class FieldReader {
 
   const JobPlan& plan_;
   JsonReader json_;
-  std::map<uint32_t, Csv> csv_;             ///< By source step.
+  std::map<uint32_t, CsvParser> csv_;       ///< By source step.
   std::map<uint32_t, SchemaCodec> codecs_;  ///< The same.
   KeyReader keys_;
   bool tracks_types_;

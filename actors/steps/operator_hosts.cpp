@@ -120,12 +120,13 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     emitted_bytes_ += records * sizeof(void*);
   }
 
-  std::string_view pack(const Event& event) override {
+  std::string_view pack_with(const Event& event, std::string_view note) override {
     if (const Range* range = event.record->range; range != numbered_.first)
       numbered_ = {range, inputs_.number(packer().pack_input(range->input))};
     packed_.clear();
     put_varints(packed_, numbered_.second);
     packer().pack(event, packed_);
+    if (!note.empty()) EventPacker::add_note(note, packed_);
     return arena().copy(packed_.view());
   }
   const Event& unpack(std::string_view packed) override {

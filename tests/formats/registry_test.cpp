@@ -124,6 +124,10 @@ class FakeRegistry {
                                request.path.find("absent") == std::string::npos))) {
       response.body = R"({"id":1,"schema":"{\"type\":\"record\",\"name\":\"R\",)"
                       R"(\"fields\":[{\"name\":\"id\",\"type\":\"int\"}]}"})";
+    } else if (request.path == "/schemas/ids/77") {
+      response.body = R"({"schema":"{\"type\":\"record\",\"name\":\"R\",\"fields\":[)"
+                      R"({\"name\":\"id\",\"type\":\"int\"},)"
+                      R"({\"name\":\"text\",\"type\":\"string\"}]}"})";
     } else {
       response.status = 404;
       response.body = R"({"error_code":40403})";
@@ -223,16 +227,23 @@ TEST_F(RegistryFaults, AJoinWaitsToReadTheEventsThatItHolds) {
   pair: {type: join, kind: nearest, left: events, right: others, key: id, time: id, wait: 1ms, ttl: 1d}
   write: {type: sink, input: pair, topic: JOB-out})");
   broker_.create_topic(job_ + "-others", 1);
-  ASSERT_TRUE(process({framed(1)}));
+  // Only a small event is held with its JSON, and so needs no schema to be paired.
+  const std::string text(600, 'x');
+  ASSERT_TRUE(process({framed(1), "\0\0\0\0\x4d\4\xb0\x09"s + text}));
 
   registry_.set_status(500);
   Broker::send_values(job_ + "-others", {event(1)});
   start(1);
+  run_until("one pair is written", [&] { return !broker_.read_values(out_).empty(); });
+  Broker::send_values(job_ + "-others", {event(2)});
   run_until_logged(1, "waiting for the schema registry");
   registry_.set_status(200);
-  run_until("the pair is written", [&] { return !broker_.read_values(out_).empty(); });
+  run_until("both pairs are written", [&] { return broker_.read_values(out_).size() >= 2; });
   stop_nodes();
-  EXPECT_EQ(difference_from({R"({"left":{"id":1},"right":{"id":1},"diff":0})"}), "");
+  EXPECT_EQ(
+      difference_from({R"({"left":{"id":1},"right":{"id":1},"diff":0})",
+                       R"({"left":{"id":2,"text":")" + text + R"("},"right":{"id":2},"diff":0})"}),
+      "");
   EXPECT_THAT(dead_letters(), IsEmpty());
 }
 

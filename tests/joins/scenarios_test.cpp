@@ -75,6 +75,27 @@ TEST(NearestJoin, APairHasTheKeyTheLaterTimestampAndNoHeaders) {
   EXPECT_EQ(job.figures("join").at("repeated"), 1);
 }
 
+TEST(NearestJoin, AnEventThatIsNotCompactJsonPairsOrLeavesUnchangedAtAnySize) {
+  for (const size_t size : {1, 2'000}) {
+    JobDriver job(join_job(nearest));
+    const std::string text = '"' + std::string(size, 'x') + '"';
+    const auto spaced = [&](const std::string& key) {
+      return R"({ "k": )" + key + R"(, "t": 5, "text": )" + text + " }";
+    };
+    job.push("l", spaced("1"));
+    job.push("l", spaced("2"));
+    job.push("r", R"({"k":1,"t":6})");
+    job.settle();
+    job.crash();
+    job.end();
+    const Outputs expected{
+        {"out",
+         {R"({"left":{"k":1,"t":5,"text":)" + text + R"(},"right":{"k":1,"t":6},"diff":1})"}},
+        {"unpaired", {spaced("2")}}};
+    EXPECT_EQ(difference(expected, take_outputs(job)), "");
+  }
+}
+
 TEST(NearestJoin, ALoneEventLeavesUnchangedWhenDueAcrossARestart) {
   JobDriver job(join_job(nearest));
   const TopicRecord sent{R"({ "k": 1, "t": 5 })", "x", {{"h", "1"}}, job.now()};

@@ -140,6 +140,14 @@ class KeyedModel : public ::testing::TestWithParam<std::tuple<StateBackend, size
     }
   }
 
+  void clear_key() {
+    const std::string key(shard_.store->key());
+    shard_.store->clear_key();
+    for (size_t number = 0; number < ttls.size(); ++number) alive(number).clear();
+    for (auto& timers : model_.timers)
+      std::erase_if(timers, [&](const auto& one) { return one.second == key; });
+  }
+
   void cut_or_crash() {
     shard_.store_last_cut();
     if (below(8) > 0) {
@@ -183,6 +191,7 @@ TEST_P(KeyedModel, AgreesThroughCutsCrashesRestoresAndBackendSwitches) {
     shard_.store->select(below(2) == 0 ? text(2) : text(800));
     below(3) == 0 ? use_timers() : use_state();
     ASSERT_FALSE(HasFailure()) << "at step " << step;
+    if (below(1000) == 0) clear_key();
     if (below(150) == 0) cut_or_crash();
   }
   shard_.set_now(now_);
