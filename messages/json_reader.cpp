@@ -28,7 +28,8 @@ struct PaddedStream : rapidjson::InsituStringStream {
       : GenericInsituStringStream(pad(text, storage)), was_escaped_(&was_escaped) {}
 
   /// RapidJSON calls this at the end of each string. Only unescaping lets reading get ahead.
-  size_t PutEnd(char* begin) {  // NOLINT(readability-identifier-naming)
+  // NOLINTNEXTLINE(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
+  size_t PutEnd(char* begin) {
     *was_escaped_ = dst_ != src_;
     return GenericInsituStringStream::PutEnd(begin);
   }
@@ -52,9 +53,9 @@ template <>
 struct StreamTraits<weir::PaddedStream> : StreamTraits<InsituStringStream> {};
 
 template <>
-[[gnu::always_inline]] inline void SkipWhitespace(weir::PaddedStream& stream) {
-  if (RAPIDJSON_UNLIKELY(static_cast<unsigned char>(stream.Peek()) <= ' '))
-    SkipWhitespace<InsituStringStream>(stream);
+[[gnu::always_inline]] inline void SkipWhitespace(weir::PaddedStream& is) {
+  if (RAPIDJSON_UNLIKELY(static_cast<unsigned char>(is.Peek()) <= ' '))
+    SkipWhitespace<InsituStringStream>(is);
 }
 
 #ifdef __SSE2__

@@ -111,7 +111,9 @@ PageLog::Location PageLog::append(CellId id, std::string_view block, StateChange
 void PageLog::release(Location at) {
   const uint64_t number = number_of(at);
   live_bytes_ -= block_header + at.size;
-  if (--page(number).live_blocks == 0) uncache(number);
+  Page& holder = page(number);
+  holder.live_blocks = holder.live_blocks - 1U;
+  if (holder.live_blocks == 0) uncache(number);
 }
 
 void PageLog::end_cut(StateChanges& out) {

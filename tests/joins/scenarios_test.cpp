@@ -80,7 +80,7 @@ TEST(NearestJoin, AnEventThatIsNotCompactJsonPairsOrLeavesUnchangedAtAnySize) {
     JobDriver job(join_job(nearest));
     const std::string text = '"' + std::string(size, 'x') + '"';
     const auto spaced = [&](const std::string& key) {
-      return R"({ "k": )" + key + R"(, "t": 5, "text": )" + text + " }";
+      return (R"({ "k": )" + key).append(R"(, "t": 5, "text": )").append(text).append(" }");
     };
     job.push("l", spaced("1"));
     job.push("l", spaced("2"));
