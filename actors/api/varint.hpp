@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "messages/bytes.hpp"
 #include "messages/varint.hpp"
 
@@ -31,6 +33,18 @@ namespace detail {
 /// `bits` are those of its first byte.
 [[gnu::noinline]] inline uint64_t finish_varint(ByteReader& in, uint64_t bits) {
   ByteReader rest = in;
+  // Times take six bytes. Each step here closes the gaps between neighbouring groups of bits.
+  if (rest.left() >= sizeof(uint64_t)) {
+    auto word = boost::endian::endian_reverse(ByteReader(rest).get<uint64_t>());
+    if (const uint64_t ends = ~word & 0x8080808080808080) {
+      in.take(static_cast<size_t>(std::countr_zero(ends) + 1) / 8);
+      word &= ends ^ (ends - 1);
+      word = (word & 0x007F007F007F007F) | (word & 0x7F007F007F007F00) >> 1U;
+      word = (word & 0x00003FFF00003FFF) | (word & 0x3FFF00003FFF0000) >> 2U;
+      word = (word & 0x000000000FFFFFFF) | (word & 0x0FFFFFFF00000000) >> 4U;
+      return bits | word << 7U;
+    }
+  }
   for (size_t shift = 7; shift < 7 * longest_varint; shift += 7) {
     const uint64_t byte = rest.get<uint8_t>();
     bits |= (byte & 0x7F) << shift;

@@ -34,7 +34,9 @@ class HeldEvents {
   /// Calls `visit(place, event)` as MapState does.
   template <class Visit>
   void for_each(const Place& from, Millis to, Visit visit) const {
-    if (!empty()) events_.for_each(from, {to}, visit);
+    if (empty()) return;
+    const bool is_all = from.time == never && to == forever;
+    is_all ? events_.for_each(visit) : events_.for_each(from, {to}, visit);
   }
 
   void hold(const Place& place, const Event& event, std::string_view json, bool is_paired,

@@ -84,8 +84,11 @@ template <>
 struct weir::Codec<weir::joins::Place> {
   static void encode(std::string& out, const joins::Place& place) {
     encode_all(out, place.time);
-    if (place.digest != 0 || place.arrival != 0) encode_all(out, place.digest);
-    if (place.arrival != 0) encode_all(out, place.arrival);
+    if (place.arrival != 0) {
+      ByteWriter(out).put(place.digest, place.arrival);
+    } else if (place.digest != 0) {
+      ByteWriter(out).put(place.digest);
+    }
   }
   static joins::Place decode(ByteReader& in) {
     const auto next = [&] { return in.done() ? 0 : in.get<uint64_t>(); };

@@ -8,7 +8,7 @@
 namespace weir::keyed {
 namespace {
 
-constexpr size_t page_bytes = 8 << 10;
+constexpr size_t page_bytes = 16 << 10;
 /// For state that outgrows the cache, where a block may cost the reading of its whole page.
 constexpr size_t small_page_bytes = 3 << 10;
 constexpr size_t block_header = sizeof(CellId) + sizeof(uint16_t);

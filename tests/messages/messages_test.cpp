@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "actors/api/varint.hpp"
 #include "messages/headers.hpp"
 #include "messages/json_reader.hpp"
 #include "messages/json_writer.hpp"
@@ -160,6 +161,21 @@ TEST(Number, ADecimalWritesJsonThatReadsBackTheSame) {
     const auto decimal = Decimal::parse(fmt::format("-1.025e{}", exponent));
     EXPECT_EQ(Parsed(decimal->text()).reason, "");
     EXPECT_TRUE(Decimal::parse(decimal->text()) == decimal) << decimal->text();
+  }
+}
+
+TEST(Number, AVarintOfAnySizeIsReadBackWhateverFollows) {
+  for (unsigned shift = 0; shift < 64; ++shift) {
+    for (const uint64_t pattern : {uint64_t{1} << 63U, 0xD6E8FEB86659FD93, UINT64_MAX}) {
+      const int64_t value = from_zigzag(pattern >> shift);
+      for (const std::string& rest : {std::string(), std::string(9, '\xff'), std::string(9, 1)}) {
+        std::string bytes;
+        put_varints(bytes, value);
+        ByteReader in(bytes += rest);
+        EXPECT_EQ(get_varint(in), value);
+        EXPECT_EQ(in.left(), rest.size());
+      }
+    }
   }
 }
 
