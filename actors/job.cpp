@@ -7,24 +7,27 @@ namespace weir {
 
 namespace {
 
-// Each buffer gets an eighth of a small budget. Past a point it gains little from more, while state
-// always does, so it gets a base and a small part of a large one.
-constexpr size_t buffers = 5;  ///< The last is the cut being committed.
+// The window and each buffer get an eighth of a small budget. Past a point a buffer gains little
+// from more, while state always does, so it gets a base and a small part of a large one. The window
+// goes on growing, since it sets how many events share the cost of a commit.
+constexpr size_t buffers = 4;  ///< The last is the cut being committed.
 constexpr size_t small_divisor = 8;
-constexpr size_t large_base = 32 << 20;
+constexpr size_t large_base = 24 << 20;
 constexpr size_t large_divisor = 32;
 
 }  // namespace
 
-Budget::Budget(size_t bytes) : total(bytes) {
-  const size_t share = std::min(bytes / small_divisor, large_base + bytes / large_divisor);
-  store_buffers = window = uncut = kafka_queues = share;
-  indexes = bytes - buffers * share;
+Budget::Budget(size_t bytes) : total(bytes), window(bytes / small_divisor) {
+  const size_t share = std::min(window, large_base + bytes / large_divisor);
+  store_buffers = uncut = kafka_queues = share;
+  indexes = bytes - window - buffers * share;
 }
 
 double Budget::total_for(double indexes) {
-  return std::min(indexes * small_divisor / (small_divisor - buffers),
-                  (indexes + buffers * large_base) * large_divisor / (large_divisor - buffers));
+  constexpr double beside_window = 1 - 1.0 / small_divisor;
+  return std::min(
+      indexes / (beside_window - 1.0 * buffers / small_divisor),
+      (indexes + buffers * large_base) / (beside_window - 1.0 * buffers / large_divisor));
 }
 
 Job::Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)
