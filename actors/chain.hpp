@@ -37,7 +37,7 @@ std::shared_ptr<const Chain> spawn_route(const StepActor& owner, const Job& job)
 /// One shard's steps, and its writer of dead letters.
 std::shared_ptr<const Chain> spawn_shard_steps(const StepActor& owner, const Job& job,
                                                const std::shared_ptr<Run>& run, ShardId shard,
-                                               const Head& head, size_t memory_per_keyed_step);
+                                               const Head& head, size_t local_shards);
 
 /// Sends a visit to its next stop.
 void move_on(Visit<Batch> visit);

@@ -5,29 +5,13 @@
 
 namespace weir {
 
-namespace {
-
-// The window and each buffer get an eighth of a small budget. Past a point a buffer gains little
-// from more, while state always does, so it gets a base and a small part of a large one. The window
-// goes on growing, since it sets how many events share the cost of a commit.
-constexpr size_t buffers = 4;  ///< The last is the cut being committed.
-constexpr size_t small_divisor = 8;
-constexpr size_t large_base = 24 << 20;
-constexpr size_t large_divisor = 32;
-
-}  // namespace
-
-Budget::Budget(size_t bytes) : total(bytes), window(bytes / small_divisor) {
-  const size_t share = std::min(window, large_base + bytes / large_divisor);
+/// Past a point a buffer gains little from more, while an operator's state always does. The window
+/// goes on growing, since it sets how many events share the cost of a commit.
+Budget::Budget(size_t bytes) : indexes(bytes / 8 * 3), window(bytes / 8) {
+  constexpr size_t buffers = 4;  // The last is the cut being committed.
+  const size_t share = std::min(bytes / 8, (size_t{24} << 20) + bytes / 32);
   store_buffers = uncut = kafka_queues = share;
-  indexes = bytes - window - buffers * share;
-}
-
-double Budget::total_for(double indexes) {
-  constexpr double beside_window = 1 - 1.0 / small_divisor;
-  return std::min(
-      indexes / (beside_window - 1.0 * buffers / small_divisor),
-      (indexes + buffers * large_base) / (beside_window - 1.0 * buffers / large_divisor));
+  operator_state = bytes - window - buffers * share;
 }
 
 Job::Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)

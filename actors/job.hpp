@@ -16,11 +16,10 @@ namespace weir {
 struct Budget {
   explicit Budget(size_t bytes);
 
-  /// The least total that gives the indexes this much.
-  static double total_for(double indexes);
-
-  size_t total;
+  // A keyed step gets an equal part of one of these two.
+  /// For dedup. It is the smaller, since the allocator keeps much of what a growing index frees.
   size_t indexes;
+  size_t operator_state;
   size_t store_buffers;
   size_t window;  ///< Input that is read but not yet committed: the source's credit.
   size_t uncut;   ///< Output that waits for a cut.
@@ -36,6 +35,12 @@ struct Job {
 
   size_t keyed_steps() const {
     return static_cast<size_t>(std::ranges::count_if(plan.steps, &Step::holds_state));
+  }
+
+  /// What a keyed step gets on each of this node's shards.
+  size_t memory_of(const Step& step, size_t local_shards) const {
+    const bool is_dedup = std::holds_alternative<DedupSpec>(step.spec);
+    return (is_dedup ? budget.indexes : budget.operator_state) / local_shards / keyed_steps();
   }
 
   LocalState::Options store_options(bool sync) const {

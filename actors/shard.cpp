@@ -29,9 +29,8 @@ class Shard {
         committer_(std::move(committer)),
         local_shards_(local_shards),
         progress_(job->plan, shard, head),
-        steps_(spawn_shard_steps(
-            caf::actor_cast<StepActor>(self), job_, run, shard, head,
-            job_.budget.indexes / local_shards / std::max<size_t>(job_.keyed_steps(), 1))),
+        steps_(spawn_shard_steps(caf::actor_cast<StepActor>(self), job_, run, shard, head,
+                                 local_shards)),
         fields_(job->plan),
         committed_(head) {}
 

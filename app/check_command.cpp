@@ -39,13 +39,13 @@ void estimate(const Job& stage, size_t node_memory, double rate, const Finding& 
     const bool grows = dedup->ttl == forever;
     const double keys = rate * static_cast<double>(grows ? day : dedup->ttl) / 1000 *
                         (dedup->compare.empty() ? 1 : 2);
-    const double memory =
-        Budget::total_for(keys * index_per_key * static_cast<double>(stage.keyed_steps())) *
-        static_cast<double>(node_memory) / static_cast<double>(stage.budget.total);
+    const double share = static_cast<double>(stage.budget.indexes) /
+                         static_cast<double>(node_memory * stage.keyed_steps());
+    const double memory = keys * index_per_key / share;
     report(
         grows || memory > static_cast<double>(node_memory) ? Verdict::warning : Verdict::fine,
         fmt::format("step {} holds {:.0f} keys{}: {} of disk and, for full speed, {} of "
-                    "node.memory on one node, and {} of changelog for each replica",
+                    "node.memory over all nodes, and {} of changelog for each replica",
                     step.name, keys, grows ? " more each day" : "", in_units(keys * disk_per_key),
                     in_units(memory), in_units(keys * changelog_per_key)));
   }
