@@ -18,10 +18,24 @@ void prefetch_message(const rd_kafka_message_t& message) {
   prefetch(&message, 3 * sizeof message);  // librdkafka's own fields follow.
 }
 
+constexpr const char* queue_backoff = "fetch.queue.backoff.ms";
+
+/// A fetcher that finds the queue full sleeps for a second. From librdkafka 2.2 on, nothing but
+/// this setting shortens that; before, a request wakes it.
+bool has_queue_backoff() {
+  static const bool has = !check_property(queue_backoff, "1");
+  return has;
+}
+
+Properties with_short_backoff(Properties properties) {
+  if (has_queue_backoff()) properties.emplace(queue_backoff, "2");
+  return properties;
+}
+
 }  // namespace
 
 Consumer::Consumer(std::string job, const Properties& properties, const Positions& from)
-    : client_(RD_KAFKA_CONSUMER, std::move(job), properties),
+    : client_(RD_KAFKA_CONSUMER, std::move(job), with_short_backoff(properties)),
       queue_(rd_kafka_queue_new(client_.get())),
       queue_bytes_(std::stoul(properties.at("queued.max.messages.kbytes")) * 1000),
       queue_records_(std::stoul(properties.at("queued.min.messages"))) {
@@ -65,12 +79,11 @@ bool Consumer::refill(int timeout_ms) {
   return count > 0;
 }
 
-/// A fetcher that found the queue full sleeps for a second, unless it is given a request.
 void Consumer::wake_fetchers() {
   const bool may_have_filled =
       bytes_since_empty_ >= queue_bytes_ || records_since_empty_ >= queue_records_;
   bytes_since_empty_ = records_since_empty_ = 0;
-  if (!may_have_filled) return;
+  if (!may_have_filled || has_queue_backoff()) return;
   for (const auto& [broker, index] : input_on_broker_) {
     int64_t unused = 0;
     rd_kafka_query_watermark_offsets(client_.get(), inputs_[index].topic.c_str(),
