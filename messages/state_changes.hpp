@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/shared_bytes.hpp"
 #include "messages/time.hpp"
 
 namespace weir {
@@ -11,7 +12,7 @@ namespace weir {
 /// One write to a shard's state. The changelog and the local store hold the same keys and values.
 struct StateRecord {
   std::string key;
-  std::optional<std::string> value;  ///< None deletes the key.
+  std::optional<SharedBytes> value;  ///< None deletes the key.
   bool is_withheld = false;          ///< From the local store, for now.
 };
 

@@ -107,7 +107,7 @@ class Restore {
       stored.head = decode_head(entry.value);
     } else {
       auto& record = shard.write.changes.logged.emplace_back(std::string(entry.key));
-      if (!is_null(entry.value)) record.value = entry.value;
+      if (!is_null(entry.value)) record.value = std::string(entry.value);
     }
     stored.changelog_offset = std::max(stored.changelog_offset, entry.offset);
     stored.lacks_after = entry.offset;

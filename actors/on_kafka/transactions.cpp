@@ -99,7 +99,7 @@ void Transactions::log(const Cut& cut, size_t from, size_t to) {
   const auto& logged = cut.state.logged;
   for (; from < std::min(to, logged.size()); ++from) {
     const auto& [key, value, is_withheld] = logged[from];
-    log(cut.shard, key, value ? *value : std::string_view{}, headers);
+    log(cut.shard, key, value ? std::string_view(*value) : std::string_view{}, headers);
   }
   if (from == logged.size() && from < to)
     log(cut.shard, head_key, borrowed_.copy(encode_head(cut.head)), headers);

@@ -73,7 +73,7 @@ void Blocks::end_cut(StateChanges& out) {
 
 /// It leaves room for new blocks, as those are the likeliest to change again.
 bool Blocks::is_crowded() const {
-  return index_.size() > max_indexed_ - max_indexed_ / 8 || log_.memory() > memory_ / 16;
+  return index_.size() > max_indexed_ - max_indexed_ / 8 || log_.memory() > memory_ / 11;
 }
 
 /// Pages go strictly oldest first, so a deletion outlasts every block that it deletes.

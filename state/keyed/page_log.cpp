@@ -8,9 +8,10 @@
 namespace weir::keyed {
 namespace {
 
-constexpr size_t page_bytes = 16 << 10;
+/// Each is a byte short of a round size, which the string's terminator takes.
+constexpr size_t page_bytes = (16 << 10) - 1;
 /// For state that outgrows the cache, where a block may cost the reading of its whole page.
-constexpr size_t small_page_bytes = 3 << 10;
+constexpr size_t small_page_bytes = (3 << 10) - 1;
 constexpr size_t block_header = sizeof(CellId) + sizeof(uint16_t);
 /// What a page costs besides its bytes, in the cache and as a record.
 constexpr size_t page_overhead = 80;
@@ -25,10 +26,11 @@ size_t cache_cost(size_t size) {
   return room_for(size) + page_overhead;
 }
 
-std::unique_ptr<char[]> copy_of(std::string_view bytes) {
-  auto copy = std::make_unique_for_overwrite<char[]>(room_for(bytes.size()));
-  bytes.copy(copy.get(), bytes.size());
-  return copy;
+SharedBytes in_its_room(std::string bytes) {
+  if (bytes.capacity() == room_for(bytes.size())) return bytes;
+  std::string fitted;
+  fitted.reserve(room_for(bytes.size()));
+  return std::move(fitted += bytes);
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ PageLog::PageLog(const StateReader& reader, Manifest& manifest, size_t cache_byt
 
 void PageLog::replay(const Visitor& visit) {
   for (uint64_t number = manifest_.first_page; number < manifest_.end_page; ++number) {
-    const std::string bytes = load(number);
+    std::string bytes = load(number);
     Page& added = pages_.emplace_back(Page{nullptr, static_cast<uint32_t>(bytes.size())});
     bytes_ += added.size;
     parse(number, bytes, [&](CellId id, Location at, std::string_view block) {
@@ -54,7 +56,7 @@ void PageLog::replay(const Visitor& visit) {
       }
       visit(id, at, block);
     });
-    added.cached = copy_of(bytes);
+    added.cached = in_its_room(std::move(bytes)).data;
     keep_if_room(added);
   }
 }
@@ -74,7 +76,7 @@ std::string_view PageLog::read_page(uint64_t number) {
     // During a cut the cache may be over its limit, which storing withheld pages will mend.
     const size_t most = std::max(room_for_stored(), cached_bytes_);
     evict_down_to(most - std::min(most, cache_cost(wanted.size)));
-    wanted.cached = copy_of(load(number));
+    wanted.cached = in_its_room(load(number)).data;
     cached_bytes_ += cache_cost(wanted.size);
   }
   return {wanted.cached.get(), wanted.size};
@@ -179,11 +181,12 @@ void PageLog::close_page(StateChanges& out) {
     withheld_.push(number, cut_time_);
     withheld_bytes_ += cost;
   }
-  pages_.push_back({open_blocks_ > 0 || withholds ? copy_of(open_page_) : nullptr,
-                    static_cast<uint32_t>(open_page_.size()), std::exchange(open_blocks_, 0),
+  SharedBytes bytes = in_its_room(std::exchange(open_page_, {}));
+  pages_.push_back({open_blocks_ > 0 || withholds ? bytes.data : nullptr,
+                    static_cast<uint32_t>(bytes.size), std::exchange(open_blocks_, 0),
                     std::exchange(open_deletes_, false)});
-  bytes_ += open_page_.size();
-  out.logged.push_back({key_of(number), std::exchange(open_page_, {}), withholds});
+  bytes_ += bytes.size;
+  out.logged.push_back({key_of(number), std::move(bytes), withholds});
   idle_cuts_ = 0;
 }
 
@@ -194,7 +197,7 @@ bool PageLog::can_withhold(size_t bytes) const {
 }
 
 void PageLog::store_withheld(StateChanges& out) {
-  // After a stall many are due at once, and each is copied.
+  // After a stall many are due at once, and LevelDB copies each.
   constexpr uint64_t spare_pages = 128;
   const uint64_t most_due = manifest_.end_page - first_of_cut_ + spare_pages;
   for (uint64_t count = 0; !withheld_.empty(); ++count) {
@@ -206,7 +209,7 @@ void PageLog::store_withheld(StateChanges& out) {
     const Page& due = stop_withholding();
     // Later pages have replaced all blocks of one that is no longer in RAM.
     out.derived.push_back(
-        {std::move(key), due.cached ? std::string(due.cached.get(), due.size) : ""});
+        {std::move(key), due.cached ? SharedBytes(due.cached, due.size) : SharedBytes("")});
   }
 }
 

@@ -61,7 +61,7 @@ class PageLog {
 
  private:
   struct Page {
-    std::unique_ptr<char[]> cached;
+    std::shared_ptr<const char> cached;
     uint32_t size = 0;
     uint32_t live_blocks : 31 = 0;
     bool deletes : 1 = false;  ///< Known only of a page that was withheld.

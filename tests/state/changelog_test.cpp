@@ -27,7 +27,7 @@ std::vector<std::string> hex(const std::vector<StateRecord>& records) {
   std::vector<std::string> lines;
   lines.reserve(records.size());
   for (const auto& [key, value, is_withheld] : records) {
-    lines.push_back(hex(key) + "=" + (value ? hex(*value) : "null"));
+    lines.push_back(hex(key) + "=" + (value ? hex(std::string(*value)) : "null"));
   }
   return lines;
 }

@@ -62,8 +62,8 @@ struct KeyedShard {
     for (const auto& [key, value, is_withheld] : unstored.logged) {
       if (value) {
         changelog[key] = *value;
-        largest_record = std::max(largest_record, key.size() + value->size());
-        logged_bytes += value->size();
+        largest_record = std::max(largest_record, key.size() + value->size);
+        logged_bytes += value->size;
       } else {
         changelog.erase(key);
       }

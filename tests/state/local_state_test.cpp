@@ -33,7 +33,7 @@ const std::string& page_bytes() {
 /// Writes one record to each of the two databases.
 void fill(LocalState& state, ShardId shard, const StateSpace& space = dedup_space) {
   const StateChanges changes{
-      {{page_key(0, space), page_bytes()}, {StateKeys(space).catalog(), "small"}}};
+      {{page_key(0, space), page_bytes()}, {StateKeys(space).catalog(), std::string("small")}}};
   state.write(std::vector<ShardWrite>{{shard, changes, {dedup_head(), 5, 6}}});
 }
 
@@ -115,8 +115,10 @@ TEST_F(LocalStateTest, AWriteWithNoHeadKeepsTheStoredOne) {
 }
 
 TEST_F(LocalStateTest, HeadsAndClaimsArePassedOverAndForeignKeysRefused) {
-  open().write(std::vector<ShardWrite>{{0, {{{"head", "x"}, {"claim", "y"}}}, {}}});
-  EXPECT_THROW(state->write(std::vector<ShardWrite>{{1, {{{"stranger", "z"}}}, {}}}), StateError);
+  open().write(std::vector<ShardWrite>{
+      {0, {{{"head", std::string("x")}, {"claim", std::string("y")}}}, {}}});
+  EXPECT_THROW(state->write(std::vector<ShardWrite>{{1, {{{"stranger", std::string("z")}}}, {}}}),
+               StateError);
   EXPECT_THAT(state->shards(), ElementsAre(0));
 }
 
