@@ -53,6 +53,7 @@ class TreeStore final : public KeyedStore {
   void prefetch(std::string_view key) override { cells_.prefetch(root_of(key)); }
 
   void select(std::string_view key) override {
+    erase_dropped_timer();
     key_.clear();
     key_ += key;
     tree_.set_root(root_of(key));
@@ -61,28 +62,33 @@ class TreeStore final : public KeyedStore {
   std::string_view key() const override { return key_.view(); }
 
   void set_timer(TimeDomain domain, Millis time) override {
-    if (tree_.get(timer_path(domain, time))) return;
+    const std::string_view path = timer_path(domain, time);
+    if (same_text(path, dropped_timer_.view())) erase_dropped_timer();
+    if (tree_.get(path)) return;
     stored_.clear();
     encode_all(stored_, timers(domain).push(time, key()));
-    tree_.insert_missed(timer_path_.view(), stored_.view());
+    if (tree_.replace_beside_missed(dropped_timer_.view(), {path, stored_.view()}))
+      return dropped_timer_.clear();
+    tree_.insert_missed(path, stored_.view());
   }
 
   void cancel_timer(TimeDomain domain, Millis time) override {
+    erase_dropped_timer();
     const auto stored = tree_.get(timer_path(domain, time));
     if (!stored) return;
-    const auto ticket = from_bytes<uint64_t>(*stored);
-    tree_.erase_found();
-    timers(domain).cancel({time, ticket});
+    dropped_timer_ += timer_path_.view();
+    timers(domain).cancel({time, from_bytes<uint64_t>(*stored)});
   }
 
   std::optional<Millis> pop_timer(TimeDomain domain, Millis up_to) override {
+    erase_dropped_timer();
     while (const auto popped = timers(domain).pop(up_to)) {
       const auto& [due, key] = *popped;
-      prefetch_all(timers(domain).newly_ahead());
+      prefetch_ahead(timers(domain));
       other_.set_root(root_of(key));
       const auto stored = other_.get(timer_path(domain, due.time));
       if (!stored || from_bytes<uint64_t>(*stored) != due.ticket) continue;
-      other_.erase_found();
+      dropped_timer_ += timer_path_.view();
       key_.clear();
       key_ += key;
       tree_.set_root(other_.root());
@@ -91,7 +97,10 @@ class TreeStore final : public KeyedStore {
     return std::nullopt;
   }
 
-  void clear_key() override { tree_.erase_prefix(""); }
+  void clear_key() override {
+    dropped_timer_.clear();
+    tree_.clear();
+  }
 
   size_t uncut_bytes() const override {
     return cells_.uncut_bytes() + timers_[0].unstored_bytes() + timers_[1].unstored_bytes() +
@@ -99,6 +108,7 @@ class TreeStore final : public KeyedStore {
   }
 
   void cut(StateChanges& out) override {
+    erase_dropped_timer();
     erase_expired();
     for (DueQueue& queue : timers_) queue.store();
     expiries_.store();
@@ -106,11 +116,12 @@ class TreeStore final : public KeyedStore {
   }
 
   std::optional<std::string_view> get(const NamedState& state, std::string_view entry) override {
-    auto value = tree_.get(entry_path(state, entry));
+    const std::string_view path = entry_path(state, entry);
+    auto value = tree_.get(path);
     if (!value) return std::nullopt;
     const Lifetime lifetime = Lifetime::take_from(*value);
     if (lifetime.is_over(now_)) return std::nullopt;
-    return renew_on_read(state, path_.view(), *value, lifetime);
+    return renew_on_read(state, path, *value, lifetime);
   }
 
   void put(const NamedState& state, std::string_view entry, std::string_view value) override {
@@ -164,10 +175,16 @@ class TreeStore final : public KeyedStore {
     }
   }
 
-  void prefetch_all(const keyed::Node& reminders) {
-    if (reminders.size() == 0) return;
-    for (uint32_t index = 0; index < reminders.size(); ++index) prefetch(reminders.value(index));
-    for (size_t call = 0; call < keyed::Blocks::prefetch_lag; ++call) cells_.prefetch({});
+  void prefetch_ahead(DueQueue& queue) {
+    auto key = queue.next_ahead();
+    if (!key) cells_.prefetch({});  // The blocks of the last ones are still to be fetched.
+    for (; key; key = queue.next_ahead()) prefetch(*key);
+  }
+
+  void erase_dropped_timer() {
+    if (dropped_timer_.size() == 0) return;
+    tree_.erase(dropped_timer_.view());
+    dropped_timer_.clear();
   }
 
   DueQueue& timers(TimeDomain domain) { return timers_[static_cast<size_t>(domain)]; }
@@ -179,6 +196,7 @@ class TreeStore final : public KeyedStore {
   }
 
   std::string_view entry_path(const NamedState& state, std::string_view entry) {
+    if (entry.empty()) return state.prefix;
     path_.clear();
     return ((path_ += state.prefix) += entry).view();
   }
@@ -245,6 +263,9 @@ class TreeStore final : public KeyedStore {
   TextBuffer key_;
   Tree tree_;           ///< The current key's.
   Tree other_{cells_};  ///< That of a reminder's subject.
+  /// The path of the current key's timer that last fired or was cancelled. Its entry is erased
+  /// late, since most often a new timer takes its place or the whole key goes.
+  TextBuffer dropped_timer_;
 
   // Buffers, kept to spare allocations.
   TextBuffer path_;

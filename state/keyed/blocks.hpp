@@ -20,7 +20,6 @@ class Blocks {
   /// Empty if absent. Valid until the next call.
   std::string_view get(CellId id);
   void prefetch_index(CellId id) const;
-  static constexpr size_t prefetch_lag = 4;
   /// Fetches the index entry now, and the block `prefetch_lag` calls later.
   void prefetch(CellId id);
 
@@ -38,6 +37,7 @@ class Blocks {
 
  private:
   using Location = PageLog::Location;
+  static constexpr size_t prefetch_lag = 4;
 
   void clean(StateChanges& out);
   void fit_memory();

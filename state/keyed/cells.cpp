@@ -39,13 +39,12 @@ void Cells::look_up(CellId id) {
     reader_.report_damage("a cell is malformed");
 }
 
-Draft& Cells::edit(CellId id) {
+Draft& Cells::begin_change(CellId id) {
   ++edits_;
   if (id != recent_.id) look_up(id);
   if (recent_.changed == nullptr) {
     places_.insert(id, static_cast<uint32_t>(changed_.size()));
     recent_.changed = &changed_.emplace_back(Changed{id, recent_.stored.size(), Draft(drafts_)});
-    recent_.changed->draft.assign(recent_.stored);
   }
   return recent_.changed->draft;
 }

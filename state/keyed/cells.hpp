@@ -31,7 +31,14 @@ class Cells {
   }
 
   /// Valid until the next edit. A view of a draft lasts until that draft changes.
-  Draft& edit(CellId id);
+  Draft& edit(CellId id) {
+    const std::string_view bytes = read(id);
+    const bool is_first = recent_.changed == nullptr;
+    Draft& draft = begin_change(id);
+    if (is_first) draft.assign(bytes);
+    return draft;
+  }
+  void erase(CellId id) { begin_change(id).resize(0); }
 
   uint64_t edits() const { return edits_; }
   /// Counts the times that any tree gained or lost a node below its root.
@@ -54,6 +61,8 @@ class Cells {
   };
 
   void look_up(CellId id);
+  /// A new draft is empty.
+  Draft& begin_change(CellId id);
   std::string_view read_stored(CellId id);
 
   StateReader reader_;

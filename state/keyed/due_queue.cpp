@@ -20,9 +20,10 @@ Due due_of(std::string_view key) {
   return {time, ticket};
 }
 
+/// Reminders come in long sorted runs, which a merge sort gains from.
 template <class Items, class Projection = std::identity>
 void sort_if_needed(Items& items, Projection by = {}) {
-  if (!std::ranges::is_sorted(items, {}, by)) std::ranges::sort(items, {}, by);
+  if (!std::ranges::is_sorted(items, {}, by)) std::ranges::stable_sort(items, {}, by);
 }
 
 }  // namespace
@@ -79,14 +80,17 @@ bool DueQueue::find_front(Millis up_to) {
   if (size_ == 0 && earliest_pushed_ <= up_to) store();
   cursor_.key.clear();
   if (size_ == 0 || !tree_.seek(cursor_)) return false;
-  front_id_ = cursor_.leaf;
-  front_ = cells_.read(front_id_);
+  front_ = cells_.read(cursor_.leaf);
+  shown_ = 0;
   return true;
 }
 
-Node DueQueue::newly_ahead() {
-  const bool is_new = std::exchange(shown_ahead_, front_id_) != front_id_;
-  return Node(is_new ? std::string_view(front_) : "");
+std::optional<std::string_view> DueQueue::next_ahead() {
+  constexpr uint32_t distance = 8;
+  const Node leaf(front_);
+  shown_ = std::max(shown_, popped_);
+  if (shown_ >= std::min(popped_ + distance, leaf.size())) return std::nullopt;
+  return leaf.value(shown_++);
 }
 
 void DueQueue::store() {

@@ -39,9 +39,8 @@ class DueQueue {
   void cancel(Due due);
   /// The subject lasts until the next call.
   std::optional<Reminder> pop(Millis up_to);
-  /// After a pop, the next reminders, whose values are their subjects. For prefetching, so it is
-  /// empty if the last call gave these already.
-  Node newly_ahead();
+  /// After a pop, the subjects of the next few reminders, each once. It is for prefetching.
+  std::optional<std::string_view> next_ahead();
 
   /// The memory of what has yet to reach the cells.
   size_t unstored_bytes() const { return subjects_.bytes() + pushed_.size() * sizeof(Reminder); }
@@ -66,8 +65,7 @@ class DueQueue {
 
   std::string front_;  ///< A copy of the tree's first leaf, or empty.
   uint32_t popped_ = 0;
-  CellId front_id_;
-  CellId shown_ahead_;
+  uint32_t shown_ = 0;
 
   std::deque<Due> cancelled_;
   std::deque<Due> to_erase_;  ///< Earlier ones, sorted.

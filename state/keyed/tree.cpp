@@ -61,6 +61,17 @@ void Tree::insert_missed(std::string_view key, std::string_view value) {
   insert_here({&entry, 1});
 }
 
+bool Tree::replace_beside_missed(std::string_view old_key, Node::Entry entry) {
+  if (old_key.size() != entry.key.size()) return false;
+  const Step at = path_.back();
+  const Node leaf(cells_.read(at.id));
+  const uint32_t index = leaf.has(at.index, old_key) ? at.index : at.index - 1;
+  if (!leaf.has(index, old_key) || leaf.value(index).size() != entry.value.size()) return false;
+  const ptrdiff_t old_at = leaf.key(index).data() - leaf.bytes().data();
+  copy_text(copy_text(cells_.edit(at.id).data() + old_at, entry.key), entry.value);
+  return true;
+}
+
 void Tree::insert_sorted(std::span<const Node::Entry> entries) {
   while (!entries.empty()) {
     const Node leaf = descend(entries.front().key);
@@ -108,6 +119,12 @@ void Tree::erase_prefix(std::string_view prefix) {
     more = last == leaf->size() && path_.size() > 1;
     if (last > first) erase_found(last - first);
   }
+}
+
+void Tree::clear() {
+  const Node root(cells_.read(root_));
+  if (root.is_branch()) return erase_prefix("");
+  if (root.size() > 0) cells_.erase(root_);
 }
 
 bool Tree::seek(Cursor& cursor) {
@@ -265,7 +282,7 @@ void Tree::move(CellId from, CellId to) {
   ++cells_.reshapes();
   const std::string_view bytes = cells_.edit(from).view();
   cells_.edit(to).assign(bytes);
-  cells_.edit(from).resize(0);
+  cells_.erase(from);
 }
 
 }  // namespace weir::keyed

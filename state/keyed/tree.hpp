@@ -36,6 +36,7 @@ class Tree {
   void insert_sorted(std::span<const Node::Entry> entries);
   void erase(std::string_view key);
   void erase_prefix(std::string_view prefix);
+  void clear();
 
   // Each of these moves the cursor from its key, and returns false if no entry is there.
   bool seek(Cursor& cursor);  ///< To that key, or else the next.
@@ -47,6 +48,8 @@ class Tree {
   void erase_found(uint32_t count = 1);
   /// Adds the key that `get` missed, as this tree's last call.
   void insert_missed(std::string_view key, std::string_view value);
+  /// The same, but over the entry at `old_key`. False unless that is a neighbour of the same size.
+  bool replace_beside_missed(std::string_view old_key, Node::Entry entry);
 
  private:
   struct Step {

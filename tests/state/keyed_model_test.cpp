@@ -190,6 +190,8 @@ TEST_P(KeyedModel, AgreesThroughCutsCrashesRestoresAndBackendSwitches) {
     shard_.store->prefetch(text(800));
     shard_.store->select(below(2) == 0 ? text(2) : text(800));
     below(3) == 0 ? use_timers() : use_state();
+    // A timer that is cancelled or fired bears on the key's next calls.
+    while (below(2) == 0) use_timers();
     ASSERT_FALSE(HasFailure()) << "at step " << step;
     if (below(1000) == 0) clear_key();
     if (below(150) == 0) cut_or_crash();
