@@ -31,11 +31,10 @@ void put_varints(TextBuffer& out, T... values) {
 namespace detail {
 
 /// `bits` are those of its first byte.
-[[gnu::noinline]] inline uint64_t finish_varint(ByteReader& in, uint64_t bits) {
-  ByteReader rest = in;
+[[gnu::always_inline]] inline uint64_t finish_varint(ByteReader& in, uint64_t bits) {
   // Times take six bytes. Each step here closes the gaps between neighbouring groups of bits.
-  if (rest.left() >= sizeof(uint64_t)) {
-    auto word = boost::endian::endian_reverse(ByteReader(rest).get<uint64_t>());
+  if (in.left() >= sizeof(uint64_t)) {
+    auto word = boost::endian::endian_reverse(ByteReader(in).get<uint64_t>());
     if (const uint64_t ends = ~word & 0x8080808080808080) {
       in.take(static_cast<size_t>(std::countr_zero(ends) + 1) / 8);
       word &= ends ^ (ends - 1);
@@ -46,11 +45,9 @@ namespace detail {
     }
   }
   for (size_t shift = 7; shift < 7 * longest_varint; shift += 7) {
-    const uint64_t byte = rest.get<uint8_t>();
+    const uint64_t byte = in.get<uint8_t>();
     bits |= (byte & 0x7F) << shift;
-    if (byte >= 0x80) continue;
-    in = rest;
-    return bits;
+    if (byte < 0x80) return bits;
   }
   throw FormatError("a number is too long");
 }

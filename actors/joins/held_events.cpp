@@ -60,11 +60,11 @@ void HeldEvents::mark_paired(const Place& place, Context& context) {
   mark_paired(place, events_.get(place).value(), context);
 }
 
-std::vector<Half> HeldEvents::pair_all(Millis to, Millis keep_from, Context& context) {
-  std::vector<Half> halves;
+Halves HeldEvents::pair_all(Millis to, Millis keep_from, Context& context) {
+  Halves halves;
   size_t leaving = 0;
   for_each({never}, to, [&](const Place& place, const HeldEvent& event) {
-    halves.push_back(half_of(place, event, context));
+    halves.emplace_back(place.time, event.timestamp, json_of(event, context));
     if (place.time >= keep_from) {
       mark_paired(place, event, context);
     } else {

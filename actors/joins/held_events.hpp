@@ -1,15 +1,15 @@
 #pragma once
 
-#include <vector>
-
 #include "actors/joins/stored.hpp"
 
 namespace weir::joins {
 
+inline std::string_view json_of(const HeldEvent& event, Context& context) {
+  return event.json.empty() ? context.json(context.unpack(event.packed)) : event.json;
+}
+
 inline Half half_of(const Place& place, const HeldEvent& event, Context& context) {
-  return {
-      place.time, event.timestamp,
-      std::string(event.json.empty() ? context.json(context.unpack(event.packed)) : event.json)};
+  return {place.time, event.timestamp, json_of(event, context)};
 }
 
 /// The events that one side of the current key holds, by time. It keeps the ledger: each event is
@@ -44,7 +44,7 @@ class HeldEvents {
   void mark_paired(const Place& place, HeldEvent event, Context& context);
   void mark_paired(const Place& place, Context& context);
   /// Pairs all events before `to`, and lets go of those before `keep_from`.
-  std::vector<Half> pair_all(Millis to, Millis keep_from, Context& context);
+  Halves pair_all(Millis to, Millis keep_from, Context& context);
 
   /// Lets go of an event. It leaves on `port` unless it has been paired.
   void release(const Place& place, const HeldEvent& event, api::Port port, Context& context);

@@ -29,7 +29,7 @@ class Interval final : public Join {
     bool is_paired = false;
     if (settings_.pick == Pick::all && !sides_[opposite(side)].empty()) {
       is_paired =
-          pair_with_earlier(side, place, {place.time, event.record->timestamp, std::string(json)},
+          pair_with_earlier(side, place, {place.time, event.record->timestamp, json},
                             {first_partner_time(side, place)}, partners_on_arrival, context);
     }
     hold(arrival, context, is_paired);

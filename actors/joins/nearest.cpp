@@ -15,7 +15,7 @@ struct Settings {
 };
 
 /// Both sides are sorted by time. Of equally near pairs, it is the first in that order.
-Pairs::Cell nearest_cell(const BySide<std::vector<Half>>& halves) {
+Pairs::Cell nearest_cell(const BySide<Halves>& halves) {
   const auto& [lefts, rights] = halves;
   const auto first_from = [&rights = rights](Millis time) {
     return static_cast<size_t>(std::ranges::lower_bound(rights, time, {}, &Half::time) -
@@ -105,8 +105,8 @@ class Nearest final : public Join {
   }
 
   void end_round(Millis end, Context& context) {
-    const BySide<std::vector<Half>> halves{sides_.left.pair_all(end, end, context),
-                                           sides_.right.pair_all(end, end, context)};
+    const BySide<Halves> halves{sides_.left.pair_all(end, end, context),
+                                sides_.right.pair_all(end, end, context)};
     const Pairs::Cell best = nearest_cell(halves);
     pairs_.emit(out, halves.left[best.first], halves.right[best.second], context);
     pairs_.begin_product(halves, best, context);

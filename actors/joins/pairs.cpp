@@ -14,16 +14,15 @@ constexpr uint64_t dropped_per_piece = 65'536;
 
 void Pairs::emit(api::Port port, const Half& left, const Half& right, Context& context) {
   json_.clear();
-  (json_ += R"({"left":)") += left.json;
-  (json_ += R"(,"right":)") += right.json;
+  (json_ += R"({"left":)") += left.json();
+  (json_ += R"(,"right":)") += right.json();
   json_ += R"(,"diff":)";
   static_cast<void>(append_json(json_, Value::integer(std::abs(left.time - right.time))));
   json_ += '}';
   context.emit_new(port, json_.view(), std::max(left.timestamp, right.timestamp));
 }
 
-void Pairs::begin_product(const BySide<std::vector<Half>>& halves, std::optional<Cell> but,
-                          Context& context) {
+void Pairs::begin_product(const BySide<Halves>& halves, std::optional<Cell> but, Context& context) {
   const auto& [rows, columns] = halves;
   owed_ = rows.size() * columns.size() - (but ? 1 : 0);
   if (owed_ == 0) return;
@@ -46,7 +45,7 @@ void Pairs::pay_piece(Context& context) {
     owed_ -= piece;
     return;
   }
-  std::vector<Half> columns;
+  Halves columns;
   columns_.for_each([&](Half column) { columns.push_back(std::move(column)); });
   const uint64_t before = owed_;
   rows_.for_each([&](uint64_t index, const Row& row) {
@@ -57,8 +56,7 @@ void Pairs::pay_piece(Context& context) {
   if (rows_.empty()) columns_.clear();
 }
 
-void Pairs::emit_row(const Half& left, const std::vector<Half>& columns, uint64_t skipped,
-                     Context& context) {
+void Pairs::emit_row(const Half& left, const Halves& columns, uint64_t skipped, Context& context) {
   for (size_t column = 0; column < columns.size(); ++column) {
     if (column == skipped) continue;
     emit(port_, left, columns[column], context);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "actors/joins/stored.hpp"
 #include "messages/text_buffer.hpp"
 
@@ -21,16 +19,14 @@ class Pairs {
   void emit(api::Port port, const Half& left, const Half& right, Context& context);
 
   /// Every left with every right, but for one cell. No pairs may be owed.
-  void begin_product(const BySide<std::vector<Half>>& halves, std::optional<Cell> but,
-                     Context& context);
+  void begin_product(const BySide<Halves>& halves, std::optional<Cell> but, Context& context);
   void pay_piece(Context& context);
 
  private:
   /// A left half, and the column that it skips or one past the last.
   using Row = std::pair<uint64_t, Half>;
 
-  void emit_row(const Half& left, const std::vector<Half>& columns, uint64_t skipped,
-                Context& context);
+  void emit_row(const Half& left, const Halves& columns, uint64_t skipped, Context& context);
 
   MapState<uint64_t, Row> rows_;
   ListState<Half> columns_;

@@ -3,6 +3,8 @@
 #include <array>
 #include <compare>
 
+#include <boost/container/small_vector.hpp>
+
 #include "actors/api/operator.hpp"
 #include "actors/api/varint.hpp"
 
@@ -59,10 +61,22 @@ struct HeldEvent {
 
 /// What a pair needs of an event.
 struct Half {
-  Millis time = 0;
-  Millis timestamp = 0;
-  std::string json;
+  Half(Millis time, Millis timestamp, std::string_view json)
+      : time(time), timestamp(timestamp), json_(json.size(), boost::container::default_init) {
+    copy_text(json_.data(), json);
+  }
+
+  std::string_view json() const { return {json_.data(), json_.size()}; }
+
+  Millis time;
+  Millis timestamp;
+
+ private:
+  boost::container::small_vector<char, 256> json_;
 };
+
+/// Most keys have an event or two a side, and those need no allocation.
+using Halves = boost::container::small_vector<Half, 2>;
 
 }  // namespace weir::joins
 
@@ -84,11 +98,8 @@ template <>
 struct weir::Codec<weir::joins::Place> {
   static void encode(std::string& out, const joins::Place& place) {
     encode_all(out, place.time);
-    if (place.arrival != 0) {
-      ByteWriter(out).put(place.digest, place.arrival);
-    } else if (place.digest != 0) {
-      ByteWriter(out).put(place.digest);
-    }
+    if (place.digest != 0 || place.arrival != 0) ByteWriter(out).put(place.digest);
+    if (place.arrival != 0) ByteWriter(out).put(place.arrival);
   }
   static joins::Place decode(ByteReader& in) {
     const auto next = [&] { return in.done() ? 0 : in.get<uint64_t>(); };
@@ -117,9 +128,9 @@ template <>
 struct weir::Codec<weir::joins::Half> {
   static void encode(std::string& out, const joins::Half& half) {
     put_varints(out, half.time, half.timestamp);
-    put_short_text(out, half.json);
+    put_short_text(out, half.json());
   }
   static joins::Half decode(ByteReader& in) {
-    return {get_varint(in), get_varint(in), std::string(get_short_text(in))};
+    return {get_varint(in), get_varint(in), get_short_text(in)};
   }
 };

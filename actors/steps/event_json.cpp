@@ -1,15 +1,18 @@
 #include "actors/steps/event_json.hpp"
 
+#include <boost/range/adaptor/transformed.hpp>
+#include <boost/range/irange.hpp>
+
 #include "actors/steps/field_reader.hpp"
 #include "messages/json_writer.hpp"
 
 namespace weir {
 namespace {
 
-void append_members(TextBuffer& out, const std::vector<JsonMember>& members, bool is_object) {
+void append_members(TextBuffer& out, const auto& members, bool is_object) {
   out += is_object ? '{' : '[';
-  for (const JsonMember& member : members) {
-    if (&member != members.data()) out += ',';
+  for (bool is_first = true; const JsonMember& member : members) {
+    if (!std::exchange(is_first, false)) out += ',';
     if (is_object) {
       append_json_string(out, member.name);
       out += ':';
@@ -38,14 +41,13 @@ std::vector<JsonMember> retype(Value container, const FieldTable::Node& node, co
   return members;
 }
 
-std::vector<JsonMember> columns_of(const JobPlan& plan, const Event& event) {
+/// The members of a CSV row. They are made as they are read, which spares each row an allocation.
+auto columns_of(const JobPlan& plan, const Event& event) {
   const auto& source = std::get<SourceSpec>(plan.steps[event.author].spec);
-  std::vector<JsonMember> members(source.columns.size());
-  for (size_t index = 0; index < members.size(); ++index) {
-    members[index].name = source.columns[index];
-    members[index].value = event.fields[source.column_slots[index]];
-  }
-  return members;
+  return boost::irange(source.columns.size()) |
+         boost::adaptors::transformed([&source, &event](size_t index) {
+           return JsonMember{source.columns[index], event.fields[source.column_slots[index]]};
+         });
 }
 
 /// Before any declared type is applied. Null for CSV, raw bytes and a tombstone.
@@ -63,7 +65,8 @@ Value plain_object(const JobPlan& plan, const Event& event, Arena& arena) {
 }  // namespace
 
 std::vector<JsonMember> typed_members(const JobPlan& plan, const Event& event, Arena& arena) {
-  if (holds_csv(plan, event)) return columns_of(plan, event);
+  if (holds_csv(plan, event))
+    return boost::copy_range<std::vector<JsonMember>>(columns_of(plan, event));
   const Value object = plain_object(plan, event, arena);
   if (object.is_null()) return {};
   return event.retyped ? retype(object, plan.fields.root(), event.fields, arena)
@@ -79,11 +82,14 @@ Value typed_object(const JobPlan& plan, const Event& event, Arena& arena) {
 
 bool append_event_json(TextBuffer& out, const JobPlan& plan, const Event& event, Arena& arena) {
   if (is_null(event.value)) return append_json(out, Value::null());
-  if (!event.retyped && !holds_csv(plan, event)) {
+  if (holds_csv(plan, event)) {
+    append_members(out, columns_of(plan, event), true);
+  } else if (event.retyped) {
+    append_members(out, typed_members(plan, event, arena), true);
+  } else {
     const Value object = plain_object(plan, event, arena);
     return append_json(out, object.is_null() ? Value::string(event.value) : object);
   }
-  append_members(out, typed_members(plan, event, arena), true);
   return true;
 }
 

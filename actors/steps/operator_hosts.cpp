@@ -271,10 +271,11 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
   /// An event that stems from no input record.
   Event own_event(std::string_view value, Millis timestamp) {
     static const Range nowhere;
-    const Record* record = arena().make(Record{.range = &nowhere,
-                                               .timestamp = timestamp,
-                                               .key = key_bytes(store_->key(), arena()),
-                                               .value = arena().copy(value)});
+    auto* record = arena().make<Record>();
+    record->range = &nowhere;
+    record->timestamp = timestamp;
+    record->key = key_bytes(store_->key(), arena());
+    record->value = arena().copy(value);
     return {.record = record, .value = record->value};
   }
 

@@ -32,7 +32,7 @@ class StepOutput : public Host, public Interface {
     if (!append_event_json(text_, this->plan(), event, arena())) {
       throw Refused{{"unwritable", "the value is not UTF-8 text"}};
     }
-    return arena().copy(text_.view());
+    return text_.view() == event.value ? event.value : arena().copy(text_.view());
   }
 
   Event attach_meta(std::span<const MetaDefinition> meta, const Event& event) final {
