@@ -186,15 +186,12 @@ void Generation::confirm_stored() {
 }
 
 void Generation::hold(Part part, size_t chunks) {
-  std::vector<IndexChunk>& in_ram = table(part);
-  if (chunks == in_ram.size()) return;
-  std::vector<IndexChunk> fitted(chunks);
-  const auto kept = static_cast<uint32_t>(std::min(chunks, in_ram.size()));
-  std::copy_n(in_ram.begin(), kept, fitted.begin());
-  for (uint32_t number = kept; number < chunks; ++number) {
-    records_->read_chunk(number_, part, number, fitted[number]);
+  IndexTable& in_ram = table(part);
+  while (in_ram.size() < chunks) {
+    const auto number = static_cast<uint32_t>(in_ram.size());
+    records_->read_chunk(number_, part, number, in_ram.emplace_back());
   }
-  in_ram = std::move(fitted);
+  in_ram.resize(chunks);
 }
 
 size_t Generation::drop_pages(size_t count) {

@@ -3,7 +3,6 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "state/seen_records.hpp"
 
@@ -81,7 +80,7 @@ class Generation {
     asm volatile("");
   }
 
-  std::vector<IndexChunk>& table(Part part) { return part == Part::tags ? tags_ : locators_; }
+  IndexTable& table(Part part) { return part == Part::tags ? tags_ : locators_; }
   void hand_over_index(StateChanges& out);
   void start(uint32_t chunks);
   void replay(const GenerationInfo& stored);
@@ -95,9 +94,9 @@ class Generation {
   void close_page();
 
   GenerationInfo info_;
-  std::vector<IndexChunk> tags_;      ///< The first chunks; the others are left on disk.
-  std::vector<IndexChunk> locators_;  ///< Likewise.
-  std::unique_ptr<Page> open_;        ///< Null once sealed.
+  IndexTable tags_;             ///< The first chunks; the others are left on disk.
+  IndexTable locators_;         ///< Likewise.
+  std::unique_ptr<Page> open_;  ///< Null once sealed.
   uint64_t number_;
   SeenRecords* records_;
   std::deque<std::unique_ptr<Page>> recent_;  ///< The last closed pages.

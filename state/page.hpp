@@ -63,7 +63,7 @@ class Page {
   std::optional<uint32_t> find(Fingerprint key) const {
     for (size_t end = size_; const void* found = memrchr(marks_.data(), mark_of(key.low), end);) {
       end = static_cast<size_t>(static_cast<const uint8_t*>(found) - marks_.data());
-      if (((low_[end] ^ key.low) | (high_[end] ^ key.high)) == 0) return static_cast<uint32_t>(end);
+      if (Fingerprint{low_[end], high_[end]} == key) return static_cast<uint32_t>(end);
     }
     return std::nullopt;
   }
