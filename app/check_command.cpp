@@ -39,8 +39,8 @@ void estimate(const Job& stage, size_t node_memory, double rate, const Finding& 
     const bool grows = dedup->ttl == forever;
     const double keys = rate * static_cast<double>(grows ? day : dedup->ttl) / 1000 *
                         (dedup->compare.empty() ? 1 : 2);
-    const double share = static_cast<double>(stage.budget.indexes) /
-                         static_cast<double>(node_memory * stage.keyed_steps());
+    const double share =
+        static_cast<double>(stage.memory_of(step, 1)) / static_cast<double>(node_memory);
     const double memory = keys * index_per_key / share;
     report(
         grows || memory > static_cast<double>(node_memory) ? Verdict::warning : Verdict::fine,

@@ -360,6 +360,8 @@ TEST(Budget, ItsSharesFitAndAllGrowWithIt) {
               bytes);
     EXPECT_LE(budget.indexes, budget.operator_state);
     EXPECT_GT(larger.uncut, budget.uncut);
+    EXPECT_GT(larger.window, budget.window);
+    EXPECT_GT(larger.indexes, budget.indexes);
     EXPECT_GT(larger.operator_state, budget.operator_state);
   }
 }
