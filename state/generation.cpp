@@ -50,8 +50,9 @@ void Generation::replay(const GenerationInfo& stored) {
 }
 
 void Generation::replay_page(const Page& page) {
-  for (uint32_t index = 0; index < page.size(); ++index) prefetch(page[index].key);
-  for (uint32_t index = 0; index < page.size(); ++index) {
+  constexpr uint32_t ahead = 12;
+  for (uint32_t index = 0, fetched = 0; index < page.size(); ++index) {
+    while (fetched < std::min(index + ahead, page.size())) prefetch(page[fetched++].key);
     append(page[index], probe(page[index].key));
   }
 }
@@ -111,11 +112,11 @@ const Page& Generation::page(uint32_t number) {
   return place < recent_.size() ? *recent_[place] : records_->page(number_, number);
 }
 
-std::optional<uint64_t> Generation::append(const Page::Entry& entry, const Probe& probe) {
+uint64_t Generation::append(const Page::Entry& entry, const Probe& probe) {
   if (!open_->reaches(entry)) close_page();
   const bool index_full =
       probe.slot == Probe::no_slot || info_.keys == info_.chunks * IndexChunk::planned_keys;
-  if ((index_full && !probe.found) || info_.pages == GenerationInfo::max_pages) return std::nullopt;
+  if ((index_full && !probe.found) || info_.pages == GenerationInfo::max_pages) return no_room;
 
   const Home home(entry.key, info_.chunks);
   const uint32_t bucket = probe.slot / Bucket::width;

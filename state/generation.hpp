@@ -46,8 +46,11 @@ class Generation {
   }
 
   Probe probe(Fingerprint key);
-  /// Needs the key's probe, with no append since. Returns the entry's id; none if there is no room.
-  std::optional<uint64_t> append(const Page::Entry& entry, const Probe& probe);
+  /// Not an optional: reading one back would wait for the stores to the index, which miss the
+  /// cache.
+  static constexpr uint64_t no_room = UINT64_MAX;
+  /// Needs the key's probe, with no append since. Returns the entry's id, or `no_room`.
+  uint64_t append(const Page::Entry& entry, const Probe& probe);
   /// The time of the first cut that saw this generation, which may be this one.
   Millis started(Millis now);
   void seal();

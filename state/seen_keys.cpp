@@ -87,19 +87,19 @@ Generation* SeenKeys::active() {
 }
 
 uint64_t SeenKeys::append(const Page::Entry& entry) {
-  std::optional<uint64_t> id;
+  uint64_t id = Generation::no_room;
   if (Generation* last = active()) {
     if (probed_key_ != entry.key) probe_ = last->probe(entry.key);
     id = last->append(entry, probe_);
   }
-  if (!id) {
+  if (id == Generation::no_room) {
     start_generation();
     id = generations_.back().append(entry, generations_.back().probe(entry.key));
   }
   probed_key_.reset();
   changed_ = true;
-  if (*id % Page::capacity == 0) fit_pages();
-  return *id;
+  if (id % Page::capacity == 0) fit_pages();
+  return id;
 }
 
 void SeenKeys::start_generation() {
