@@ -64,13 +64,12 @@ void add_stop(Chain& chain, MakeOperator make, Chain::Stop stop, Monitor* monito
 }
 
 /// The operators keep `run`, since `setting` points into it.
-void add_steps(Chain& chain, const Job& job, std::span<const Step> steps, ShardSetting setting,
-               const std::shared_ptr<Run>& run, size_t local_shards) {
+void add_steps(Chain& chain, const Job& job, std::span<const Step> steps,
+               const ShardSetting& setting, const std::shared_ptr<Run>& run) {
   const JobPlan& plan = job.plan;
   for (const Step& step : steps) {
     if (step.elsewhere) continue;
     const auto inputs = ports_read_by(step);
-    setting.memory = step.holds_state() ? job.memory_of(step, local_shards) : 0;
     add_stop(
         chain, [&plan, &step, setting, run] { return make_operator(plan, step, setting); },
         {.step = &step,
@@ -96,7 +95,7 @@ std::shared_ptr<const Chain> spawn_route(const StepActor& owner, const Job& job)
   auto chain = std::make_shared<Chain>(Chain{.owner = owner});
   if (!plan.links_in.empty())
     add_stop(*chain, [&plan] { return std::make_unique<LinkReader>(plan); }, {});
-  add_steps(*chain, job, std::span(plan.steps).first(plan.route_steps), {}, nullptr, 1);
+  add_steps(*chain, job, std::span(plan.steps).first(plan.route_steps), {}, nullptr);
   add_stop(*chain, [&plan] { return std::make_unique<Slicer>(plan); }, {});
   return chain;
 }
@@ -109,12 +108,12 @@ std::shared_ptr<const Chain> spawn_shard_steps(const StepActor& owner, const Job
                              .head = head,
                              .topics = &run->topics(),
                              .state = &run->state(),
+                             .memory = job.step_memory(local_shards),
                              .now = job.clock(),
                              .awaits_new_input = !job.until_end,
                              .has_changelog = run->has_changelog()};
   auto chain = std::make_shared<Chain>(Chain{.owner = owner});
-  add_steps(*chain, job, std::span(plan.steps).subspan(plan.route_steps), setting, run,
-            local_shards);
+  add_steps(*chain, job, std::span(plan.steps).subspan(plan.route_steps), setting, run);
   for (const Link& link : plan.links_out) {
     add_stop(
         *chain,

@@ -5,13 +5,13 @@
 
 namespace weir {
 
-/// Past a point a buffer gains little from more, while an operator's state always does. The window
+/// Past a point a buffer gains little from more, while state always does. The window
 /// goes on growing, since it sets how many events share the cost of a commit.
-Budget::Budget(size_t bytes) : indexes(bytes / 8 * 3), window(bytes / 8) {
+Budget::Budget(size_t bytes) : window(bytes / 8) {
   constexpr size_t buffers = 4;  // The last is the cut being committed.
   const size_t share = std::min(bytes / 8, (size_t{24} << 20) + bytes / 32);
   store_buffers = uncut = kafka_queues = share;
-  operator_state = bytes - window - buffers * share;
+  state = bytes - window - buffers * share;
 }
 
 Job::Job(JobPlan job_plan, size_t memory, unsigned route_lanes, Clock time)

@@ -16,10 +16,7 @@ namespace weir {
 struct Budget {
   explicit Budget(size_t bytes);
 
-  // A keyed step gets an equal part of one of these two.
-  /// For dedup. It is the smaller, since the allocator keeps much of what a growing index frees.
-  size_t indexes;
-  size_t operator_state;
+  size_t state;  ///< The indexes and caches of keyed steps.
   size_t store_buffers;
   size_t window;  ///< Input that is read but not yet committed: the source's credit.
   size_t uncut;   ///< Output that waits for a cut.
@@ -38,9 +35,8 @@ struct Job {
   }
 
   /// What a keyed step gets on each of this node's shards.
-  size_t memory_of(const Step& step, size_t local_shards) const {
-    const bool is_dedup = std::holds_alternative<DedupSpec>(step.spec);
-    return (is_dedup ? budget.indexes : budget.operator_state) / local_shards / keyed_steps();
+  size_t step_memory(size_t local_shards) const {
+    return budget.state / local_shards / std::max<size_t>(keyed_steps(), 1);
   }
 
   LocalState::Options store_options(bool sync) const {

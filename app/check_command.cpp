@@ -40,7 +40,7 @@ void estimate(const Job& stage, size_t node_memory, double rate, const Finding& 
     const double keys = rate * static_cast<double>(grows ? day : dedup->ttl) / 1000 *
                         (dedup->compare.empty() ? 1 : 2);
     const double share =
-        static_cast<double>(stage.memory_of(step, 1)) / static_cast<double>(node_memory);
+        static_cast<double>(stage.step_memory(1)) / static_cast<double>(node_memory);
     const double memory = keys * index_per_key / share;
     report(
         grows || memory > static_cast<double>(node_memory) ? Verdict::warning : Verdict::fine,

@@ -9,7 +9,7 @@ namespace weir {
 namespace {
 
 // The memory budget's shares, as divisors.
-constexpr size_t recent_pages_share = 8;
+constexpr size_t recent_pages_share = 14;
 constexpr size_t read_pages_share = 32;
 // A sealed index and its successor are in RAM together, until the first is stored.
 constexpr size_t active_index_share = 3;

@@ -39,7 +39,7 @@ class Importer {
     for (const auto& [shard, head] : heads_) {
       seen_.emplace_back(
           run.state().reader(shard, {step_.name, head.keyed_steps.at(step_.name).epoch}), ttl_,
-          job_.budget.indexes / heads_.size());
+          job_.budget.state / heads_.size());
     }
   }
 

@@ -12,7 +12,7 @@ struct ShardSetting {
   Head head;
   Topics* topics = nullptr;
   LocalState* state = nullptr;
-  size_t memory = 0;  ///< For the step that is given this setting.
+  size_t memory = 0;  ///< For each keyed step.
   Millis now = 0;
   bool awaits_new_input = true;
   bool has_changelog = false;

@@ -9,7 +9,7 @@ from .report import MEMORY, Figures, Options, Table, print_table, throughput
 from .tools import OUTPUT, ROOT, STATE, TOOL, WEIR, clear_state, say, words
 
 JOB = ROOT / "bench/jobs/full-store.yaml"
-ENOUGH_MEMORY = "3584MiB"
+ENOUGH_MEMORY = "1900MiB"
 
 
 def disk_bytes(folder: Path) -> int:

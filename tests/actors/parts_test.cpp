@@ -355,14 +355,12 @@ TEST(Budget, ItsSharesFitAndAllGrowWithIt) {
   for (size_t bytes = 8 << 20; bytes < size_t{1} << 40; bytes += bytes / 3) {
     const Budget budget(bytes);
     const Budget larger(2 * bytes);
-    EXPECT_LE(budget.operator_state + budget.store_buffers + budget.window + 2 * budget.uncut +
+    EXPECT_LE(budget.state + budget.store_buffers + budget.window + 2 * budget.uncut +
                   budget.kafka_queues,
               bytes);
-    EXPECT_LE(budget.indexes, budget.operator_state);
     EXPECT_GT(larger.uncut, budget.uncut);
     EXPECT_GT(larger.window, budget.window);
-    EXPECT_GT(larger.indexes, budget.indexes);
-    EXPECT_GT(larger.operator_state, budget.operator_state);
+    EXPECT_GT(larger.state, budget.state);
   }
 }
 
