@@ -188,11 +188,11 @@ void Generation::confirm_stored() {
 
 void Generation::hold(Part part, size_t chunks) {
   IndexTable& in_ram = table(part);
-  while (in_ram.size() < chunks) {
-    const auto number = static_cast<uint32_t>(in_ram.size());
-    records_->read_chunk(number_, part, number, in_ram.emplace_back());
-  }
+  const auto held = static_cast<uint32_t>(in_ram.size());
   in_ram.resize(chunks);
+  for (uint32_t number = held; number < chunks; ++number) {
+    records_->read_chunk(number_, part, number, in_ram[number]);
+  }
 }
 
 size_t Generation::drop_pages(size_t count) {

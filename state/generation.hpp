@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "state/index_table.hpp"
 #include "state/seen_records.hpp"
 
 namespace weir {

@@ -7,9 +7,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <memory>
-
-#include <boost/container/deque.hpp>
 
 #include "messages/key.hpp"
 
@@ -67,12 +64,6 @@ struct IndexChunk {
 
   std::array<Bucket, width> buckets;
 };
-
-/// Tables come and go in all sizes. In blocks of one size, what one frees serves any other, and
-/// none is ever copied.
-using IndexTable =
-    boost::container::deque<IndexChunk, std::allocator<IndexChunk>,
-                            boost::container::deque_options_t<boost::container::block_size<16>>>;
 
 /// Where the search for a key starts, and what it looks for.
 struct Home {

@@ -275,8 +275,8 @@ class KeyedHost final : public StepOutput<KeyedStep, api::Context> {
     record->range = &nowhere;
     record->timestamp = timestamp;
     record->key = key_bytes(store_->key(), arena());
-    record->value = arena().copy(value);
-    return {.record = record, .value = record->value};
+    record->value = value = arena().copy(value);
+    return {.record = record, .value = value};
   }
 
   const OperatorSpec& spec_;

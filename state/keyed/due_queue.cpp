@@ -37,7 +37,9 @@ DueQueue::DueQueue(Cells& cells, size_t number, size_t memory)
 
 uint64_t DueQueue::push(Millis time, std::string_view subject) {
   const uint64_t ticket = cells_.manifest().next_number++;
-  pushed_.push_back({{time, ticket}, subject.empty() ? "" : subjects_.copy(subject)});
+  Reminder& added = pushed_.emplace_back();  // Copying a new one in would stall the CPU.
+  added.due = {time, ticket};
+  added.subject = subject.empty() ? "" : subjects_.copy(subject);
   earliest_pushed_ = std::min(earliest_pushed_, time);
   none_before_ = std::min(none_before_, time);
   return ticket;
