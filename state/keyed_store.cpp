@@ -67,7 +67,7 @@ class TreeStore final : public KeyedStore {
     if (tree_.get(path)) return;
     stored_.clear();
     encode_all(stored_, timers(domain).push(time, key()));
-    if (tree_.replace_beside_missed(dropped_timer_.view(), {path, stored_.view()}))
+    if (tree_.replace_beside_missed(dropped_timer_.view(), path, stored_.view()))
       return dropped_timer_.clear();
     tree_.insert_missed(path, stored_.view());
   }

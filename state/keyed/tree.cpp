@@ -61,14 +61,15 @@ void Tree::insert_missed(std::string_view key, std::string_view value) {
   insert_here({&entry, 1});
 }
 
-bool Tree::replace_beside_missed(std::string_view old_key, Node::Entry entry) {
-  if (old_key.size() != entry.key.size()) return false;
+bool Tree::replace_beside_missed(std::string_view old_key, std::string_view key,
+                                 std::string_view value) {
+  if (old_key.size() != key.size()) return false;
   const Step at = path_.back();
   const Node leaf(cells_.read(at.id));
   const uint32_t index = leaf.has(at.index, old_key) ? at.index : at.index - 1;
-  if (!leaf.has(index, old_key) || leaf.value(index).size() != entry.value.size()) return false;
+  if (!leaf.has(index, old_key) || leaf.value(index).size() != value.size()) return false;
   const ptrdiff_t old_at = leaf.key(index).data() - leaf.bytes().data();
-  copy_text(copy_text(cells_.edit(at.id).data() + old_at, entry.key), entry.value);
+  copy_text(copy_text(cells_.edit(at.id).data() + old_at, key), value);
   return true;
 }
 

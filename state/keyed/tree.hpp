@@ -49,7 +49,8 @@ class Tree {
   /// Adds the key that `get` missed, as this tree's last call.
   void insert_missed(std::string_view key, std::string_view value);
   /// The same, but over the entry at `old_key`. False unless that is a neighbour of the same size.
-  bool replace_beside_missed(std::string_view old_key, Node::Entry entry);
+  bool replace_beside_missed(std::string_view old_key, std::string_view key,
+                             std::string_view value);
 
  private:
   struct Step {
