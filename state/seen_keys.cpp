@@ -9,6 +9,7 @@ namespace weir {
 namespace {
 
 // The memory budget's shares, as divisors.
+constexpr size_t uncommitted_pages_share = 8;
 constexpr size_t recent_pages_share = 14;
 constexpr size_t read_pages_share = 32;
 // A sealed index and its successor are in RAM together, until the first is stored.
@@ -189,8 +190,10 @@ void SeenKeys::share_out_memory(size_t reserved) {
       }
     }
   };
-  const size_t most_pages = budget_ / recent_pages_share / sizeof(Page);
-  page_limit_ = take(std::min(most_pages, uncommitted_pages), sizeof(Page));
+  const size_t all_pages = budget_ / sizeof(Page);
+  const size_t least_pages = std::min(all_pages / uncommitted_pages_share, uncommitted_pages);
+  const size_t most_pages = std::max(all_pages / recent_pages_share, least_pages);
+  page_limit_ = take(least_pages, sizeof(Page));
   share_out(Part::tags);
   page_limit_ += take(most_pages - page_limit_, sizeof(Page));
   share_out(Part::locators);
